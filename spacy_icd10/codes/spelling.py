@@ -1,0 +1,36 @@
+"""Codes with or without the dot, and ranges of them."""
+
+import re
+
+_CODE = re.compile(r"\*?([A-Z]\d\d)\.?(\d{0,4})[†*+]?", re.A)
+
+
+def dotted(code: str) -> str:
+    """ "i219" as "I21.9". Raises ValueError for what is not shaped like a code."""
+    match = _CODE.fullmatch(code.strip().upper())
+    if match is None:
+        raise ValueError("not an ICD-10 code")
+    return f"{match[1]}.{match[2]}" if match[2] else match[1]
+
+
+def undotted(code: str) -> str:
+    return code.replace(".", "")
+
+
+def split_codes(cell: str) -> list[str]:
+    """The items of a list of codes, as written."""
+    return re.findall(r"[^\s,;|]+", cell)
+
+
+class Ranges:
+    """Codes and inclusive ranges, such as "A01-A02, N13.0-N13.5, U07.1". A category holds its codes."""
+
+    def __init__(self, ranges: str) -> None:
+        ends = [item.split("-") for item in split_codes(ranges)]
+        self._ranges = [(item[0], item[-1] + "~") for item in ends]
+
+    def __contains__(self, code: str) -> bool:
+        return any(first <= code <= last for first, last in self._ranges)
+
+
+EXTERNAL_CAUSES = Ranges("V01-Y98")

@@ -1,0 +1,31 @@
+"""The result of coding one certificate, as plain values."""
+
+from typing import NamedTuple
+
+
+class Passage(NamedTuple):
+    """Words of a certificate. `start` and `end` count characters within the field."""
+
+    field: str  # "line_a", "line_b" and so on, "part2" or "injury"
+    start: int
+    end: int
+    words: str
+
+
+class Assigned(NamedTuple):
+    """A code given to a certificate."""
+
+    code: str
+    probability: float
+    source: str  # the component whose evidence is shown, "rule" or "override"
+    evidence: Passage
+    position: int  # its rank within the field, from 1
+
+
+class Coding(NamedTuple):
+    codes: list[Assigned]  # in the order of the form
+    underlying: str | None
+    confidence: float | None
+    review: list[str]  # each "reason" or "reason: detail"; empty when accepted
+    runners_up: list[tuple[str, float]]  # other candidates for the underlying cause, likeliest first
+    uncoded: list[Passage]  # phrases that earned no code
