@@ -1,6 +1,28 @@
 """ICD-10 coding of death certificates for spaCy."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from .about import __version__
 from .certificate import Certificate
 
-__all__ = ["Certificate", "__version__"]
+if TYPE_CHECKING:
+    from .files import code_file, open_coded
+    from .frames import code_frame
+    from .tabulation import tabulate
+
+__all__ = ["Certificate", "__version__", "code_file", "code_frame", "open_coded", "tabulate"]
+
+# Every spacy.blank() imports this package, so the rest of it is imported on first use.
+_MODULES = {
+    "code_file": "files",
+    "code_frame": "frames",
+    "open_coded": "files",
+    "tabulate": "tabulation",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_MODULES[name]}", __name__), name)

@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
+from io import BytesIO
 from itertools import islice
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
@@ -81,9 +82,11 @@ def _value(cell: Any) -> Any:
 def write_excel(file: BinaryIO, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     import xlsxwriter
 
+    # Zipped in memory: a ZipFile that meets a full disk prints a traceback when it is collected.
+    zipped = BytesIO()
     with TemporaryDirectory() as scratch:
         book = xlsxwriter.Workbook(
-            file,
+            zipped,
             {
                 "constant_memory": True,
                 "tmpdir": scratch,
@@ -108,6 +111,7 @@ def write_excel(file: BinaryIO, columns: Sequence[str], rows: Iterable[Sequence[
             raise error.args[0] from None
         finally:
             sheet.row_data_fh.close()
+    file.write(zipped.getvalue())
 
 
 def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from .columns import INTERVALS, LINES
-from .json_files import read_objects
+from .columns import INTERVALS, LINES, plain_name
+from .json_files import JSON_SUFFIXES, read_objects
 from .source import Source, open_source
 from .table import Row, Table, logger, row_error
 
@@ -42,7 +42,7 @@ def read_fhir_folder(folder: Path, encoding: str | None) -> Table:
                 continue
             if path.suffix.lower() == ".xml":
                 raise InputError(f"{path}: FHIR is read as JSON, not XML.")
-            if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
+            if path.suffix.lower() in JSON_SUFFIXES:
                 with open_source(path, encoding) as source:
                     yield from _records(source)
 
@@ -61,7 +61,7 @@ def _records(source: Source) -> Iterator[list[str]]:
     for number, resource in read_objects(source):
         try:
             records = [_cells(document) for document in _documents(resource)]
-        except (AttributeError, LookupError, TypeError, ValueError):
+        except (AttributeError, LookupError, OverflowError, TypeError, ValueError):
             raise row_error(
                 source.name, number, "a field is not laid out as in a VRDR death record"
             ) from None
@@ -91,8 +91,9 @@ def _with_code(items: list[Resource], code: str) -> list[Resource]:
     return [item for item in items if isinstance(item.get("code"), dict) and code in _codes(item["code"])]
 
 
-def _extensions(item: Resource, ending: str) -> list[Resource]:
-    return [each for each in item.get("extension", ()) if each.get("url", "").endswith(ending)]
+def _extensions(item: Resource, name: str) -> list[Resource]:
+    """Each release of the guide spells the URLs in its own way."""
+    return [each for each in item.get("extension", ()) if name in plain_name(each.get("url", "")[-50:])]
 
 
 def _text(value: Any) -> str:
@@ -123,8 +124,8 @@ def _year(observation: Resource) -> str:
     if "valueDateTime" in observation:
         return _text(observation["valueDateTime"])[:4]
     holders = (observation, observation.get("_valueDateTime", {}))
-    partials = [each for holder in holders for each in _extensions(holder, "PartialDateTime")]
-    years = [each for partial in partials for name in ("Year", "year") for each in _extensions(partial, name)]
+    partials = [each for holder in holders for each in _extensions(holder, "partialdatetime")]
+    years = [each for partial in partials for each in _extensions(partial, "year")]
     return _text(years[0].get("valueUnsignedInt", years[0].get("valueInteger"))) if years else ""
 
 
@@ -144,7 +145,7 @@ def _cells(document: Resource) -> list[str]:
     return [
         _text(document.get("identifier", {}).get("value")),
         _value(_with_code(observations, "39016-1")).removesuffix(" years"),
-        _coded_value(_extensions(patient, "NVSS-SexAtDeath")) or _text(patient.get("gender")),
+        _coded_value(_extensions(patient, "sexatdeath")) or _text(patient.get("gender")),
         _MANNERS.get(manner, manner),
         next(map(_year, _with_code(observations, "81956-5")), ""),
         *map(_value, lines),

@@ -17,8 +17,13 @@ def _is_blank(cells: Sequence[Any]) -> bool:
     return not any(cell is not None and str(cell).strip() for cell in cells)
 
 
+def _is_a_row(cells: Sequence[Any]) -> bool:
+    # A line that says "" is how a one-column file writes an empty cell.
+    return not _is_blank(cells) or cells == [""]
+
+
 def top_rows(rows: Iterable[Row]) -> list[Row]:
-    return list(islice((row for row in rows if not _is_blank(row[1])), TOP_ROWS))
+    return list(islice((row for row in rows if _is_a_row(row[1])), TOP_ROWS))
 
 
 def best_header(top: Sequence[Row], score: Scorer) -> tuple[int, int]:
@@ -48,7 +53,7 @@ def _body(name: str, rows: Iterable[Row], header: Sequence[Any]) -> Iterator[Row
     width = len(header)
     for number, cells in rows:
         # Files joined end to end repeat their header.
-        if _is_blank(cells) or cells == header:
+        if not _is_a_row(cells) or cells == header:
             continue
         if len(cells) != width:
             if not _is_blank(cells[width:]):

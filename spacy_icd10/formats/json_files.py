@@ -11,6 +11,7 @@ from ..errors import InputError
 from .source import MAX_LINE, Source
 from .table import MAX_COLUMNS, Table, cell_text, row_error, unique_names
 
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 MAX_DEPTH = 100
 
 _SURROGATE = re.compile(r"\\ud[89a-f]", re.I)

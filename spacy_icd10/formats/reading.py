@@ -14,8 +14,8 @@ from .delimited import is_delimited, read_delimited, read_plain
 from .excel import read_excel
 from .fhir import is_fhir, read_fhir, read_fhir_folder
 from .header import TOP_ROWS, Scorer
-from .ije import is_ije, read_ije
-from .json_files import read_json
+from .ije import is_ije, is_padded, read_ije
+from .json_files import JSON_SUFFIXES, read_json
 from .parquet import read_parquet
 from .source import Source, open_source
 from .table import FilePath, ReadOptions, Table
@@ -78,8 +78,10 @@ def _format(source: Source, suffix: str, score: Scorer, always_table: bool) -> s
     if suffix in (".ije", ".mor") or any(map(is_ije, top)):
         return "ije"
     opening = "".join("".join(top)[:1000].split())
-    if suffix in (".json", ".jsonl", ".ndjson") or opening.startswith(('{"', '[{"')):
+    if suffix in JSON_SUFFIXES or opening.startswith(('{"', '[{"')):
         return "fhir" if is_fhir(source) else "jsonl"
     if is_clef(top[0]):
         return "clef"
-    return "csv" if always_table or suffix in (".csv", ".tsv") or is_delimited(source, score) else "text"
+    if always_table or suffix in (".csv", ".tsv") or is_delimited(source, score):
+        return "csv"
+    return "ije" if any(map(is_padded, top)) else "text"

@@ -40,6 +40,13 @@ class Table:
             raise InputError(f"{self.name}: more than {MAX_COLUMNS:,} columns.")
 
 
+class Fixed(float):
+    """A probability, written with four decimals."""
+
+    def __str__(self) -> str:
+        return f"{self:.4f}"
+
+
 def row_error(name: str, row: int, cause: object) -> InputError:
     return InputError(f"{name}, row {row}: {cause}.")
 
@@ -50,7 +57,7 @@ def cell_text(value: Any) -> str:
         return value
     if value is None or value != value:
         return ""
-    if isinstance(value, float) and value.is_integer():
+    if type(value) is float and value.is_integer():
         return str(int(value))
     if isinstance(value, datetime) and value.time() == time() and value.tzinfo is None:
         return value.date().isoformat()

@@ -1,0 +1,80 @@
+"""The `spacy-icd10` command. Its modules import what they need inside the command, so help comes at once."""
+
+import logging
+import os
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated, NoReturn
+
+import typer
+
+from ..about import __version__
+from ..errors import Icd10Error
+from . import code, tabulate
+
+app = typer.Typer(
+    help="Code the causes of death on death certificates in ICD-10.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Typer's tracebacks can show local variables, and those hold certificates.
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(code.code)
+app.command()(tabulate.tabulate)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"spacy-icd10 {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def _stop(number: int, frame: object) -> NoReturn:
+    sys.exit(128 + number)
+
+
+@contextmanager
+def _as_a_program() -> Iterator[None]:
+    """Notes go to standard error, and a request to stop unwinds as Ctrl-C does, leaving no draft behind."""
+    logger = logging.getLogger("spacy_icd10")
+    handler, level = logging.StreamHandler(), logger.level
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    stops = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    stops = [stop for stop in stops if signal.getsignal(stop) == signal.SIG_DFL]  # nohup ignores one
+    for stop in stops:
+        signal.signal(stop, _stop)
+    try:
+        yield
+    finally:
+        for stop in stops:
+            signal.signal(stop, signal.SIG_DFL)
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the command. Typer itself ends quietly on Ctrl-C and on a closed pipe."""
+    try:
+        with _as_a_program():
+            app(arguments, prog_name="spacy-icd10")
+    except (Icd10Error, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        try:
+            sys.stdout.flush()
+        except OSError:  # or Python would try again on its way out, and complain
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

@@ -1,0 +1,59 @@
+"""`spacy-icd10 code`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from . import options
+
+
+def code(
+    file: options.File,
+    output: options.Output = None,
+    to: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="The output's format, if its extension does not say: "
+            "csv, tsv, xlsx, parquet, jsonl, docbin or clef.",
+        ),
+    ] = None,
+    long: Annotated[bool, Option("--long", help="Write one row a code, with the words behind it.")] = False,
+    model: options.Model = "en_icd10",
+    overrides: options.Overrides = None,
+    agreement: options.Agreement = None,
+    corrections: Annotated[
+        Path | None, Option(metavar="FILE", help="Merge the decisions downloaded from a report.")
+    ] = None,
+    jobs: options.Jobs = None,
+    columns: options.Columns = None,
+    encoding: options.Encoding = None,
+    format: options.Format = None,
+    sheet: options.Sheet = None,
+) -> None:
+    """Code a file of certificates.
+
+    Keeps every row and column, and adds codes, underlying_cause, underlying_title, confidence, review
+    and model.
+    """
+    from ..files import code_file
+
+    total, for_review = code_file(
+        file,
+        output,
+        to=to,
+        model=model,
+        long=long,
+        overrides=overrides,
+        agreement=agreement,
+        corrections=corrections,
+        jobs=jobs,
+        progress=True,
+        **options.read_options(columns, encoding, format, sheet),
+    )
+    print(
+        f"Certificates: {total:,}. Accepted: {total - for_review:,}. For review: {for_review:,}.",
+        file=sys.stderr,
+    )

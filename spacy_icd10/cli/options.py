@@ -1,0 +1,69 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from ..errors import InputError
+
+if TYPE_CHECKING:
+    from ..formats import ReadOptions
+
+File = Annotated[
+    str,
+    Argument(
+        metavar="FILE", help="A file of certificates, a folder of FHIR bundles, or - for standard input."
+    ),
+]
+Output = Annotated[
+    Path | None,
+    Option("--output", "-o", metavar="FILE", readable=False, help="Write here, not to standard output."),
+]
+
+Columns = Annotated[
+    list[str] | None,
+    Option(
+        "--column",
+        "-c",
+        metavar="ROLE=NAME",
+        help="Say what a column holds, as in line_a='Cause 1'. Roles: id, age, sex, manner, year, "
+        "line_a ... line_h, part2, text, injury, interval_a ... interval_h. ROLE= reads none. Repeatable.",
+    ),
+]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="The input's encoding, if not UTF-8, UTF-16 or cp1252.")
+]
+Format = Annotated[
+    str | None,
+    Option(metavar="NAME", help="The input's format: csv, xlsx, parquet, jsonl, text, clef, ije or fhir."),
+]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet to read in a workbook.")]
+
+Model = Annotated[str, Option("--model", "-m", metavar="NAME_OR_PATH", help="The pipeline to code with.")]
+Overrides = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Phrases with the codes they must get, or an Iris dictionary export."),
+]
+Agreement = Annotated[
+    float | None,
+    Option(metavar="SHARE", help="The agreement to hold among accepted certificates, such as 0.99."),
+]
+Jobs = Annotated[
+    int | None,
+    Option(
+        "--jobs", "-j", metavar="N", min=1, help="Processes to use. By default, large files use all cores."
+    ),
+]
+
+
+def read_options(
+    columns: list[str] | None, encoding: str | None, format: str | None, sheet: str | None
+) -> "ReadOptions":
+    named = {}
+    for pair in columns or ():
+        role, equals, name = pair.partition("=")
+        if not equals:
+            raise InputError(f"--column takes ROLE=NAME, such as line_a={pair!r}.")
+        named[role.strip().lower()] = name
+    return {"columns": named, "encoding": encoding, "format": format and format.lower(), "sheet": sheet}

@@ -1,0 +1,103 @@
+"""Output that appears whole or not at all."""
+
+import os
+import secrets
+import shutil
+import stat
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from ..errors import InputError
+from .delimited import write_delimited
+from .excel import write_excel
+from .json_files import JSON_SUFFIXES, write_json_lines
+from .parquet import write_parquet
+from .table import FilePath
+
+TABLE_FORMATS = ("csv", "tsv", "xlsx", "parquet", "jsonl")
+
+_BY_SUFFIX = {"": "csv", "txt": "csv", "ndjson": "jsonl", "pq": "parquet", "spacy": "docbin"}
+
+
+def _is_standard_output(path: FilePath | None) -> bool:
+    return path is None or str(path) in ("-", "/dev/stdout")
+
+
+def output_format(path: FilePath | None, to: str | None, choices: Sequence[str] = TABLE_FORMATS) -> str:
+    """The format asked for, or else the one that the file's extension stands for."""
+    suffix = Path(path or "").suffix.lower().lstrip(".")
+    chosen = to.lower() if to else _BY_SUFFIX.get(suffix, suffix)
+    if chosen not in choices:
+        raise InputError(f"Cannot write {chosen!r}. Choose with the extension or --to: {', '.join(choices)}.")
+    if chosen in ("xlsx", "parquet", "docbin") and _is_standard_output(path) and sys.stdout.isatty():
+        raise InputError(f"A terminal cannot show {chosen}. Name a file with -o.")
+    return chosen
+
+
+def _overwrites(output: FilePath | None, source: FilePath) -> bool:
+    if Path(source).is_dir():
+        target = Path(output or "-")
+        return target.suffix.lower() in JSON_SUFFIXES and Path(source).resolve() in target.resolve().parents
+    with suppress(OSError, ValueError):  # one of the two is not a file yet
+        written = os.fstat(sys.stdout.fileno()) if _is_standard_output(output) else Path(output or "").stat()
+        read = os.fstat(sys.stdin.fileno()) if str(source) == "-" else Path(source).stat()
+        return stat.S_ISREG(written.st_mode) and os.path.samestat(written, read)
+    return False
+
+
+@contextmanager
+def open_output(path: FilePath | None, inputs: Iterable[FilePath | None] = ()) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` when the block succeeds. None or "-" is standard output."""
+    name = "standard output" if _is_standard_output(path) else str(path)
+    if any(source is not None and _overwrites(path, source) for source in inputs):
+        raise InputError(f"{name}: the output would overwrite an input. Choose another name.")
+    try:
+        if path is None or _is_standard_output(path):
+            sys.stdout.flush()
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
+        elif Path(path).exists() and not Path(path).is_file():  # a device or pipe cannot be replaced
+            with Path(path).open("wb") as file:
+                yield file
+        else:
+            with _replacing(Path(path).resolve()) as file:
+                yield file
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"{name}: cannot be written: {error.strerror or error}.") from None
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[BinaryIO]:
+    if target.exists():
+        target.open("ab").close()  # fails now if the file is read-only, or open in Excel
+    draft = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.part")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_table(
+    file: BinaryIO, kind: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], types: Sequence[Any]
+) -> None:
+    """Write rows in one of TABLE_FORMATS. Only Parquet needs `types`."""
+    if kind == "xlsx":
+        write_excel(file, columns, rows)
+    elif kind == "parquet":
+        write_parquet(file, columns, rows, types)
+    elif kind == "jsonl":
+        write_json_lines(file, columns, rows)
+    else:
+        write_delimited(file, chain([columns], rows), "\t" if kind == "tsv" else ",")

@@ -1,0 +1,265 @@
+import csv
+import io
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from formats.samples import ALIGNED, FHIR, NAME, RAW, SSN, ije_record, saved
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from spacy.tokens import DocBin
+
+from spacy_icd10 import code_file, open_coded, workers
+from spacy_icd10.certificate import MAX_LENGTH
+from spacy_icd10.cli import main
+
+COMMAND = [sys.executable, "-m", "spacy_icd10", "code"]
+ADDED = ["codes", "underlying_cause", "underlying_title", "confidence", "review", "model"]
+DEATHS = """\
+ID,Age,Cause A,Cause B,Part II,County
+007,85,Pneumonia,Lung cancer,,Cook
+007,70,,,,Lake
+9,sixtyish,Acute myocardial infarction,,Hypertension,=1+1
+"""
+DECISIONS = "row,id,line_a,line_b,part2,gold_codes,gold_underlying,decision\n"
+
+
+@pytest.fixture
+def deaths(tmp_path):
+    return saved(tmp_path, "deaths.csv", DEATHS)
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments, status=0):
+        with pytest.raises(SystemExit) as stop:
+            main(["code", *map(str, arguments)])
+        captured = capsys.readouterr()
+        assert stop.value.code == status, captured.err
+        return captured
+
+    return run
+
+
+def table(text):
+    return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+def test_every_row_and_column_is_kept(run, deaths):
+    out, err = run(deaths)
+    first, second, third = table(out)
+    assert list(first) == [*DEATHS.splitlines()[0].split(","), *ADDED]
+    assert (first["ID"], first["codes"], first["underlying_cause"]) == ("007", "J18.9 C34.9", "C34.9")
+    assert "lung" in first["underlying_title"] and first["model"].startswith("en_icd10 ")
+    assert re.fullmatch(r"[01]\.\d{4}", first["confidence"])
+    assert (second["codes"], second["underlying_cause"]) == ("", "") and second["review"]
+    assert "I21.9" in third["codes"] and "age" in third["review"] and third["County"] == "'=1+1"
+    assert err.splitlines()[:2] == [
+        "Columns used: ID (id), Age (age), Cause A (line_a), Cause B (line_b), Part II (part2).",
+        "Columns not used for coding: County.",
+    ]
+    assert len(err.splitlines()) == 3 and "Certificates: 3." in err
+
+
+@pytest.mark.parametrize("suffix", ["tsv", "xlsx", "parquet", "jsonl"])
+def test_other_outputs_hold_the_same_and_can_be_coded_again(run, deaths, suffix):
+    output = deaths.with_suffix(f".{suffix}")
+    run(deaths, "-o", output)
+    out, err = run(output)
+    assert [row["ID"] for row in table(out)] == ["007", "007", "9"]
+    assert all(row[name] == row[f"input_{name}"] for row in table(out) for name in ("codes", "review"))
+    assert "column codes is kept as input_codes" in err
+
+
+def test_parquet_keeps_its_types(tmp_path):
+    frame = pd.DataFrame(
+        {"id": [1, 2], "dod": pd.to_datetime(["2020-01-02", None]), "cause": ["Sepsis", None]}
+    )
+    frame.to_parquet(tmp_path / "in.parquet")
+    assert code_file(tmp_path / "in.parquet", tmp_path / "out.parquet").certificates == 2
+    coded = pd.read_parquet(tmp_path / "out.parquet")
+    pd.testing.assert_frame_equal(coded.drop(columns=ADDED), frame)
+    assert coded["confidence"].dtype == "float64"
+
+
+def test_docbin(run, deaths, nlp):
+    run(deaths, "-o", deaths.with_suffix(".spacy"))
+    docs = list(DocBin().from_disk(deaths.with_suffix(".spacy")).get_docs(nlp.vocab))
+    assert [doc.user_data["id"] for doc in docs] == ["007", "007", "9"]
+    assert (set(docs[0].cats), docs[0]._.icd10_underlying) == ({"J18.9", "C34.9"}, "C34.9")
+
+
+def test_long(run, deaths):
+    rows = table(run(deaths, "--long").out)
+    names = ("record", "code", "line", "words", "start", "end", "is_underlying")
+    assert [tuple(row[name] for name in names) for row in rows[:3]] == [
+        ("1", "J18.9", "line_a", "Pneumonia", "0", "9", "False"),
+        ("1", "C34.9", "line_b", "Lung cancer", "0", "11", "True"),
+        ("2", "", "", "", "", "", ""),
+    ]
+
+
+def test_overrides_win_and_are_marked(run, deaths, tmp_path):
+    first, _, third = table(run(deaths, "--overrides", saved(tmp_path, "o.csv", "lung cancer,C341\n")).out)
+    assert (first["underlying_cause"], first["overridden"], third["overridden"]) == ("C34.1", "C34.1", "")
+    wrong = saved(tmp_path, "o.csv", "phrase,codes\nlung cancer,C34.7\n")
+    assert "o.csv, row 2: in codes, C34.7" in run(deaths, "--overrides", wrong, status=1).err
+
+
+def test_corrections_are_merged(run, deaths, tmp_path):
+    decisions = "1,7,Pneumonia,Lung  cancer,,J18.9 C34.9,C34.9,accepted\n2,007,,,,R99,R99,corrected\n"
+    path = saved(tmp_path, "corrections.csv", DECISIONS + decisions)
+    first, second, third = table(run(deaths, "--corrections", path).out)
+    assert (first["decision"], first["review"], third["decision"]) == ("accepted", "", "")
+    assert first["confidence"] and third["review"]
+    assert [second[name] for name in ("codes", "underlying_cause", "confidence", "review", "decision")] == [
+        *("R99", "R99", "", "", "corrected")
+    ]
+    assert "ill-defined" in second["underlying_title"]
+    assert table(run(deaths, "--corrections", path, "--long").out)[2]["source"] == "correction"
+
+
+def test_corrections_may_be_guarded(run, tmp_path):
+    deaths = saved(tmp_path, "deaths.csv", "id,cause\n-a1,- sepsis\n")
+    path = saved(tmp_path, "corrections.csv", DECISIONS + "1,'-a1,'- sepsis,,,A40.9,A40.9,corrected\n")
+    assert table(run(deaths, "--corrections", path).out)[0]["codes"] == "A40.9"
+
+
+@pytest.mark.parametrize(
+    ("decision", "message"),
+    [
+        ("2,8,,,,R99,R99,accepted", "certificate 2 has another id"),
+        ("2,007,Stroke,,,R99,R99,accepted", "certificate 2 has another text"),
+        ("4,007,,,,R99,R99,accepted", "there is no certificate 4"),
+        ("2,007,,,,R99,R99,maybe", "neither accepted nor corrected"),
+        ("2,007,,,,S72.0,S72.0,corrected", "S72.0 may not be an underlying cause"),
+    ],
+)
+def test_wrong_corrections_are_refused(run, deaths, tmp_path, decision, message):
+    path = saved(tmp_path, "corrections.csv", DECISIONS + decision)
+    err = run(deaths, "--corrections", path, "-o", tmp_path / "out.csv", status=1).err
+    assert "corrections.csv, row 2: " in err and message in err
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_clef_submissions(run, tmp_path):
+    aligned = run(saved(tmp_path, "aligned.csv", ALIGNED), "--to", "clef").out.splitlines()
+    assert aligned[0] == ALIGNED.splitlines()[0]
+    assert [line.rsplit(";", 1)[1] for line in aligned if line.startswith("007")] == ["A419", "J189", "I10"]
+    assert run(saved(tmp_path, "raw.csv", RAW), "--to", "clef").out.splitlines() == [
+        "DocID;YearCoded;LineID;Rank;StandardText;ICD10",
+        "1;2012;1;1;sepsis;A419",
+        "1;2012;6;1;hypertension;I10",
+        "1;2013;1;1;lung cancer;C349",
+    ]
+
+
+@pytest.mark.parametrize("content", [ije_record(), FHIR], ids=["ije", "fhir"])
+def test_names_reach_no_output(run, monkeypatch, content):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content.encode())))
+    out, err = run("-")
+    assert "J18.9" in table(out)[0]["codes"]
+    assert NAME not in out + err and SSN not in out + err
+
+
+def test_an_over_long_certificate_keeps_its_row(run, tmp_path):
+    path = saved(tmp_path, "deaths.txt", "sepsis " * MAX_LENGTH + "\nLung cancer\n")
+    first, second = map(json.loads, run(path, "--to", "jsonl").out.splitlines())
+    assert first["review"] and (first["codes"], second["codes"]) == ("", "C34.9")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("missing.csv", "missing.csv: No such file"),
+        ("deaths.csv -o ./deaths.csv", "would overwrite an input"),
+        ("deaths.csv -o link.csv", "would overwrite an input"),
+        ("deaths.csv -o nowhere/out.csv", "out.csv: cannot be written"),
+        ("deaths.csv -o .", "cannot be written"),
+        ("deaths.csv -o out.xls", "Cannot write 'xls'"),
+        ("deaths.csv -o out.spacy --long", "for tables"),
+        ("deaths.csv --column age", "ROLE=NAME"),
+        ("deaths.csv --format dbf", "Unknown format"),
+    ],
+)
+def test_user_errors_are_one_line(run, deaths, monkeypatch, arguments, message):
+    monkeypatch.chdir(deaths.parent)
+    os.link(deaths, "link.csv")
+    out, err = run(*arguments.split(), status=1)
+    assert not out and err.count("\n") == 1 and message in err
+    assert deaths.read_text() == DEATHS and len(list(deaths.parent.iterdir())) == 2
+
+
+def test_a_model_that_is_not_there(run, deaths):
+    assert "no_such_model" in run(deaths, "--model", "no_such_model", status=1).err.splitlines()[-1]
+
+
+def test_any_number_of_jobs_gives_the_same(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(workers, "BATCH", 7)
+    causes = ["Pneumonia", "COPD", "Lung cancer", "Black lung", ""]
+    rows = [f"{i},{causes[i % 5]},{causes[i % 3]}" for i in range(200)]
+    path = saved(tmp_path, "deaths.csv", "\n".join(["id,line_a,line_b", *rows]))
+    options = ["--overrides", saved(tmp_path, "o.csv", "black lung,J60")]
+    alone = run(path, *options, "--jobs", 1).out
+    assert len(table(alone)) == 200
+    assert run(path, *options, "--jobs", 2).out == alone
+
+
+def test_rows_are_read_as_they_are_needed(tmp_path, monkeypatch):
+    monkeypatch.setattr(workers, "BATCH", 2)
+    path = saved(tmp_path, "deaths.csv", "id,cause\n" + "1,Sepsis\n" * 100 + "one,cell,too many\n")
+    with open_coded(path, jobs=1) as coded:
+        record_id, certificate, coding = next(iter(coded))
+    assert (record_id, certificate.part1, coding.underlying) == ("1", ("Sepsis",), "A41.9")
+
+
+@settings(derandomize=True, max_examples=30, deadline=None)
+@given(
+    st.lists(st.tuples(st.text(), st.sampled_from(["", " Sepsis ", "\nlung cancer,"]), st.text()), min_size=1)
+)
+def test_any_text_keeps_its_row_and_has_true_offsets(tmp_path_factory, parts):
+    folder = tmp_path_factory.getbasetemp()
+    lines = [json.dumps({"line_a": "".join(each), "age": each[0]}) for each in parts]
+    code_file(saved(folder, "any.jsonl", "\n".join(lines)), folder / "long.jsonl", long=True)
+    rows = [json.loads(line) for line in (folder / "long.jsonl").read_bytes().splitlines()]
+    assert {row["record"]: row["line_a"] for row in rows} == dict(enumerate(map("".join, parts), 1))
+    for row in rows:
+        if row["code"]:
+            assert row["line_a"][row["start"] : row["end"]].split() == row["words"].split()
+
+
+def test_a_closed_pipe_ends_quietly():
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([*COMMAND, "-"], **pipes) as process:
+        process.stdin.write(b"Sepsis\n" * 4000)
+        process.stdin.close()
+        assert process.stdout.readline().startswith(b"id,text,codes")
+        process.stdout.close()
+        assert process.stderr.read() == b"Columns used: id, text.\n"
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interruption_leaves_the_earlier_output(tmp_path, stop):
+    path, output = saved(tmp_path, "deaths.txt", "Sepsis\n" * 500_000), saved(tmp_path, "out.csv", "earlier")
+    with subprocess.Popen(
+        [*COMMAND, path, "-o", output],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+    ) as process:
+        process.stderr.readline()
+        process.send_signal(stop)
+        assert process.stderr.read().strip() == b""
+    assert process.returncode == 128 + stop
+    assert sorted(tmp_path.iterdir()) == [path, output] and output.read_text() == "earlier"
+
+
+def test_help_imports_nothing_heavy():
+    script = (
+        "import sys, spacy_icd10.cli; print({'spacy', 'numpy', 'pyarrow', 'openpyxl'} & sys.modules.keys())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
