@@ -1,6 +1,6 @@
 """Coding a file: the calls behind `spacy-icd10 code`."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -18,7 +18,7 @@ from .formats.corrections import Corrections
 from .formats.results import Layout
 from .formats.writing import TABLE_FORMATS, open_output, output_format, write_table
 from .loading import DEFAULT_MODEL, Model, Overrides, load_coder, read_overrides
-from .workers import code_in_order
+from .workers import BATCH, code_in_order
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -35,10 +35,11 @@ class Summary(NamedTuple):
 
 @dataclass
 class CodedFile:
-    """A file being coded. Iterate it, or its `pairs`, once."""
+    """A file being coded. Iterate it, its `pairs` or its `uncoded` records, once."""
 
     coder: "Coder"
-    records: Records
+    records: Records  # for its columns and roles
+    uncoded: Iterable[Record]
     pairs: Iterable[tuple[Record, Coding]]
 
     def __iter__(self) -> Iterator[tuple[str, Certificate, Coding]]:
@@ -66,12 +67,21 @@ def open_coded(
         # Workers load a pipeline by name, so one that exists only in memory stays in this process.
         jobs = jobs if isinstance(model, str | Path) else 1
         with (
-            closing(code_in_order(records, coder, load, jobs)) as pairs,
-            tqdm(
-                pairs, "Coding", unit=" certificates", leave=False, disable=None if progress else True
-            ) as bar,
+            closing(_with_progress(records, progress)) as unread,
+            closing(code_in_order(unread, coder, load, jobs)) as pairs,
         ):
-            yield CodedFile(coder, records, bar)
+            yield CodedFile(coder, records, unread, pairs)
+
+
+def _with_progress(records: Records, shown: bool) -> Generator[Record, None, None]:
+    """Draws a bar on a terminal. The number of records is estimated from the bytes read so far."""
+    with tqdm(desc="Coding", unit=" certificates", leave=False, disable=None if shown else True) as bar:
+        for count, record in enumerate(records, 1):
+            if count % BATCH == 0:
+                if records.table.share_read and (share := records.table.share_read()):
+                    bar.total = round(count / share)
+                bar.update(BATCH)
+            yield record
 
 
 def code_file(
@@ -110,7 +120,7 @@ def code_file(
         ) as coded,
     ):
         if kind == "docbin":
-            return _write_docs(file, coded.coder.nlp, coded.records)
+            return _write_docs(file, coded.coder.nlp, coded.uncoded)
         certificates = for_review = 0
 
         def decided() -> Iterator[tuple[Record, Coding, str | None]]:
@@ -142,7 +152,7 @@ def code_file(
         return Summary(certificates, for_review)
 
 
-def _write_docs(file: BinaryIO, nlp: "Language", records: Records) -> Summary:
+def _write_docs(file: BinaryIO, nlp: "Language", records: Iterable[Record]) -> Summary:
     from spacy.tokens import DocBin
 
     docs = DocBin(store_user_data=True)

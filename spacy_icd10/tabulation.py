@@ -12,7 +12,7 @@ from .codes.groups import Group, chapter, chapters, is_ill_defined, selected_cau
 from .codes.titles import title
 from .errors import InputError
 from .formats import FilePath, ReadOptions
-from .formats.columns import find_column, list_columns, plain_name
+from .formats.columns import CAUSE_SCORE, find_column, list_columns, plain_name
 from .formats.labelled import read_code, read_codes
 from .formats.reading import open_table
 from .formats.table import Table, cell_text, unique_names
@@ -78,7 +78,11 @@ def tabulate(
     named = options.get("columns") or {}
     names = {role: (named[role],) if role in named else usual for role, usual in _NAMES.items()}
     known = {plain_name(name) for usual in names.values() for name in usual}
-    with open_table(path, lambda cells: 10 * len(known & set(map(plain_name, cells))), **options) as table:
+
+    def score(cells: Sequence[str]) -> int:
+        return CAUSE_SCORE * len(known & set(map(plain_name, cells)))
+
+    with open_table(path, score, **options) as table:
         positions = {role: _position(table, usual) for role, usual in names.items()}
         needed = "underlying_cause" if count == "underlying" else "codes"
         if positions[needed] is None:

@@ -21,7 +21,7 @@ _ALIGNED_GOLD = ("causerank", "standardtext", "icd10")
 
 def read_aligned(path: FilePath, code_set: CodeSet, by_line: bool) -> Iterator[Coded]:
     """Certificates or lines of an AlignedCauses file. An unlabelled one gives no codes."""
-    with open_records(path, by_line, format="clef") as records:
+    with open_records(path, by_line) as records:
         if "codes" not in records.roles:
             coded: Iterable[Coded] = (Coded(each.id, each.certificate, (), None) for each in records)
         else:
@@ -59,7 +59,7 @@ def read_raw(
         wanted = ["Gender", "Age", "PrimCauseCode"]
         for row, (doc, year, sex, age, cause) in _columns(ident, ["DocID", "YearCoded"], wanted):
             people[doc, year] = sex, age, read_codes(cause, read, str(ident), row, "PrimCauseCode")
-    with open_records(causes, by_line, format="clef") as records:
+    with open_records(causes, by_line) as records:
         for _, record_id, _, certificate in records:
             year = str(certificate.year or "")
             doc = record_id.rpartition(":")[0] if by_line else record_id
@@ -75,7 +75,7 @@ def read_raw(
 def _columns(
     path: FilePath, required: Sequence[str], optional: Sequence[str] = ()
 ) -> Iterator[tuple[int, list[str]]]:
-    with open_table(path, format="clef") as table:
+    with open_table(path) as table:
         names = [plain_name(column) for column in table.columns]
         positions: list[int | None] = [find_column(table.name, table.columns, name) for name in required]
         positions += [names.index(name) if name in names else None for name in map(plain_name, optional)]

@@ -14,7 +14,7 @@ def is_clef(header: str) -> bool:
 
 
 def split_line(line: str) -> list[str]:
-    """No cell spans lines, so a stray quotation mark is only text."""
+    """A stray quotation mark is only text."""
     line = line.rstrip("\r\n")
     if '"' in line:
         try:
@@ -27,15 +27,20 @@ def split_line(line: str) -> list[str]:
 def read_clef_rows(source: Source) -> Table:
     csv.field_size_limit(MAX_LINE)
     lines = ((number, line) for number, line in enumerate(source.lines(), 1) if line.strip("; \t\r\n"))
-    first = next(lines, None)
+    first = next((line for line in lines if is_clef(line[1])), None)
     if first is None:
-        raise InputError(f"{source.name}: the file is empty.")
+        raise InputError(f"{source.name}: no CLEF header, such as DocID;YearCoded;LineID;RawText.")
     header = split_line(first[1])
     names = [plain_name(name) for name in header]
     text = next((names.index(name) for name in ("rawtext", "standardtext") if name in names), None)
 
     def rows() -> Iterator[Row]:
         for number, line in lines:
+            # A line that stops short inside a quoted cell goes on in the next.
+            while line.count('"') % 2 and line.count(";") < len(header) - 1:
+                if (more := next(lines, None)) is None or more[1].count(";") >= len(header) - 1:
+                    raise row_error(source.name, number, 'a quotation mark (") is not closed')
+                line += more[1]
             cells = split_line(line)
             if cells == header:
                 continue

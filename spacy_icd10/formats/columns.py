@@ -11,6 +11,8 @@ LETTERS = "abcdefgh"
 LINES = tuple(f"line_{letter}" for letter in LETTERS)
 INTERVALS = tuple(f"interval_{letter}" for letter in LETTERS)
 CAUSES = (*LINES, "part2", "text")
+# What a cause column adds to a row's score as the header. Any other known column adds 1.
+CAUSE_SCORE = 10
 
 _CAUSE = (
     "(?:(?:immediate|primary|antecedent|underlying)?(?:causes?(?:ofdeath|dedeces|dudeces)?|cod)|deathcause)"
@@ -32,7 +34,7 @@ _NAMES = {
     "year": "year(?:ofdeath|coded)?|deathyear|dodyr|yod|annee",
     "date": "dateofdeath|deathdate|datedeath|dod|datededeces",
     "line_a": f"(?:immediate|direct)(?:{_CAUSE}){_TEXT}|causeimmediate|{_CAUSE}?part(?:ie)?(?:1|i){_TEXT}",
-    "line_b": f"(?:antecedent|intermediate|intervening){_CAUSE}|dueto",
+    "line_b": f"(?:antecedent|intermediate|intervening){_CAUSE}",
     "part2": f"(?:{_CAUSE}?(?:line)?(?:part(?:ie)?(?:2|ii)|ii|other)(?<!^other)"
     f"|(?:part(?:2|ii))?(?:{_CAUSE})?other(?:significant|sig|contributing)?(?:conditions?|causes?)(?:contributing.*)?"
     f"|(?:significant|contributing|contributory|secondary)(?:conditions?|factors?|{_CAUSE})){_TEXT}",
@@ -76,11 +78,11 @@ def _role(plain: str) -> str | None:
 
 
 def header_score(cells: Sequence[str], named: Mapping[str, str] | None = None) -> int:
-    """How much a row looks like the header of a table of certificates. From 10, it names a cause column."""
+    """How much a row looks like the header of a table of certificates."""
     names = {plain_name(cell) for cell in cells} - {""}
     roles = {_role(name) for name in names} - {None}
     roles |= {role for role, name in (named or {}).items() if plain_name(name) in names}
-    return sum(10 if role in CAUSES else 1 for role in roles)
+    return sum(CAUSE_SCORE if role in CAUSES else 1 for role in roles)
 
 
 def list_columns(columns: Sequence[str]) -> str:
@@ -105,12 +107,16 @@ def _candidates(columns: Sequence[str]) -> list[str | None]:
     """Each column's role, with the names whose meaning depends on their neighbours settled."""
     names = [plain_name(column) for column in columns]
     roles = [_role(name) for name in names]
+    due_to = [i for i, name in enumerate(names) if re.fullmatch(r"dueto(orasaconsequenceof)?\d?", name)]
+    if any(role == "line_a" for i, role in enumerate(roles) if i not in due_to):
+        for i, line in zip(due_to, LINES[1:]):
+            roles[i] = line
     lettered = any(role == "line_a" and name.endswith("a") for name, role in zip(names, roles))
     for i, name in enumerate(names):
         if name == "id" and names[i - 1] in ("ic", "intervalic") and i:  # Ia, Ib, Ic, Id
             roles[i] = "line_d"
-        elif lettered and (name == "2" or (roles[i] == "line_b" and name.endswith("2"))):  # 1a, 1b, 2
-            roles[i] = "part2"
+        elif lettered and name.endswith("2") and (name == "2" or roles[i] == "line_b") and i not in due_to:
+            roles[i] = "part2"  # 1a, 1b, 2
         elif (
             name in LETTERS
             and len(name) == 1
@@ -164,7 +170,7 @@ def find_roles(file: str, columns: Sequence[str], named: Mapping[str, str] | Non
 def require_cause(file: str, columns: Sequence[str], roles: Mapping[str, int]) -> None:
     # Without its first line, Part I is in a column whose name was not recognised.
     if "line_a" not in roles and "text" not in roles:
-        raise _unclear(file, columns, "no column for the cause of death", "line_a")
+        raise _unclear(file, columns, "no header row, or no column for the cause of death", "line_a")
 
 
 def _unclear(file: str, columns: Sequence[str], cause: str, role: str) -> InputError:

@@ -48,7 +48,7 @@ def _layout(source: Source, score: Scorer) -> tuple[str, int, list[Row]]:
     csv.field_size_limit(MAX_LINE)
     layouts = []
     for delimiter in _DELIMITERS:
-        top = top_rows(enumerate(csv.reader(lines, delimiter=delimiter, skipinitialspace=False)))
+        top = top_rows(enumerate(csv.reader(lines, delimiter=delimiter)))
         rating, position = best_header(top, score)
         width = len(top[position][1]) if top else 1
         fitting = sum(len(cells) == width for _, cells in top) if width > 1 else 0
@@ -80,7 +80,8 @@ def _rows(source: Source, delimiter: str) -> Iterator[Row]:
             if len(lines) > 1 or lines[0].count('"') % 2:
                 raise row_error(source.name, number, 'a quotation mark (") is not closed') from None
             cells = next(csv.reader(lines, delimiter=delimiter))
-        if f'{delimiter} "' in lines[0]:  # written with a space after each separator
+        # Some programs write a space after each separator.
+        if f'{delimiter} "' in lines[0] and any(cell.startswith(' "') for cell in cells):
             with suppress(csv.Error):
                 (cells,) = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
         if number > 1 or not _EXCEL_HINT.fullmatch(lines[0]):

@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 from ..errors import InputError
+from .columns import CAUSE_SCORE
 from .header import TOP_ROWS, Scorer, best_header, top_rows, under_header
 from .source import Source
 from .table import Row, Table, cell_text, logger
@@ -38,7 +39,7 @@ def read_excel(source: Source, score: Scorer, sheet: str | None, default: Sequen
         raise InputError(f"{source.name}: no sheet named {sheet!r}. Sheets: {titles}.")
     tops = [top_rows(islice(_rows(source.name, each), 10 * TOP_ROWS)) for each in sheets]
     ratings = [best_header(top, score)[0] if top else -1 for top in tops]
-    if sum(rating >= 10 for rating in ratings) > 1:
+    if sum(rating >= CAUSE_SCORE for rating in ratings) > 1:
         raise InputError(f"{source.name}: several sheets could be meant ({titles}). Choose one with --sheet.")
     chosen = ratings.index(max(ratings))
     if len(sheets) > 1:

@@ -131,25 +131,24 @@ def _year(observation: Resource) -> str:
 
 def _cells(document: Resource) -> list[str]:
     resources = _resources(document)
-    observations = [each for each in resources if each.get("resourceType") == "Observation"]
     patient = next((each for each in resources if each.get("resourceType") == "Patient"), {})
     lines: list[list[Resource]] = [[] for _ in range(_PART1_LINES)]
     intervals: list[list[Resource]] = [[] for _ in range(_PART1_LINES)]
-    for position, line in enumerate(_with_code(observations, "69453-9"), 1):
+    for position, line in enumerate(_with_code(resources, "69453-9"), 1):
         parts = line.get("component", [])
         number = next((int(part["valueInteger"]) for part in _with_code(parts, "lineNumber")), position)
         slot = min(max(number, 1), _PART1_LINES) - 1
         lines[slot].append(line)
         intervals[slot] += _with_code(parts, "69440-6")
-    manner = _coded_value(_with_code(observations, "69449-7"))
+    manner = _coded_value(_with_code(resources, "69449-7"))
     return [
         _text(document.get("identifier", {}).get("value")),
-        _value(_with_code(observations, "39016-1")).removesuffix(" years"),
+        _value(_with_code(resources, "39016-1")).removesuffix(" years"),
         _coded_value(_extensions(patient, "sexatdeath")) or _text(patient.get("gender")),
         _MANNERS.get(manner, manner),
-        next(map(_year, _with_code(observations, "81956-5")), ""),
+        next(map(_year, _with_code(resources, "81956-5")), ""),
         *map(_value, lines),
-        _value(_with_code(observations, "69441-4")),
-        _value(_with_code(observations, "11374-6")),
+        _value(_with_code(resources, "69441-4")),
+        _value(_with_code(resources, "11374-6")),
         *map(_value, intervals),
     ]

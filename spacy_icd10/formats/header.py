@@ -5,6 +5,7 @@ from itertools import chain, islice
 from typing import Any
 
 from ..errors import InputError
+from .columns import CAUSE_SCORE
 from .table import Row, Table, cell_text, logger, row_error
 
 # Rates a row as a header; 0 for one that names nothing known.
@@ -28,10 +29,16 @@ def top_rows(rows: Iterable[Row]) -> list[Row]:
 
 def best_header(top: Sequence[Row], score: Scorer) -> tuple[int, int]:
     """The score and position of the likeliest header: the first of the best, else the first of the widest."""
-    texts = [[cell_text(cell) for cell in cells] for _, cells in top]
-    scores = [score(cells) for cells in texts]
-    ranks = scores if any(scores) else [len(cells) for cells in texts]
-    return (max(scores), ranks.index(max(ranks))) if top else (0, 0)
+    ranks, widest = [], 0
+    for _, cells in top:
+        texts = [text for cell in cells if (text := cell_text(cell).strip())]
+        rating = score(texts)
+        # One familiar word does not make a header of a row that has a full row above it.
+        if rating <= CAUSE_SCORE and 1 < widest >= len(texts):
+            rating = 0
+        ranks.append((rating, len(texts) if rating else len(cells)))
+        widest = max(widest, len(texts))
+    return (max(ranks)[0], ranks.index(max(ranks))) if top else (0, 0)
 
 
 def under_header(name: str, rows: Iterator[Row], score: Scorer, default: Sequence[str] = ()) -> Table:

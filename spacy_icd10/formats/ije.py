@@ -21,7 +21,7 @@ def is_ije(line: str) -> bool:
 
 def is_padded(line: str) -> bool:
     """Whether a line is a record of fixed widths, even a damaged one, rather than prose."""
-    return " " * 100 in line.strip()
+    return " " * 100 in line and " " * 10 in line.strip()
 
 
 def read_ije(source: Source) -> Table:
@@ -31,7 +31,7 @@ def read_ije(source: Source) -> Table:
 def _rows(source: Source) -> Iterator[Row]:
     voids = 0
     for number, line in enumerate(source.lines(), 1):
-        record = line.rstrip("\r\n\x1a")
+        record = line.rstrip("\r\n\x1a").replace("\0", " ")
         if not record.strip():
             continue
         try:

@@ -41,7 +41,8 @@ def write_parquet(
     import pyarrow.parquet as pq
 
     arrow = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
-    schema = pa.schema([(name, arrow.get(kind, kind)) for name, kind in zip(unique_names(columns), types)])
+    kinds = [arrow[kind] if isinstance(kind, type) else kind for kind in types]
+    schema = pa.schema(zip(unique_names(columns), kinds))
     remaining = iter(rows)
     with pq.ParquetWriter(file, schema) as writer:
         while batch := list(islice(remaining, _BATCH)):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
+from os import SEEK_END
 from pathlib import Path
 from typing import Unpack
 
@@ -41,25 +42,33 @@ def open_table(
         yield read_fhir_folder(Path(path), options.get("encoding"))
         return
     with open_source(path, options.get("encoding")) as source:
-        match options.get("format") or _format(source, Path(path).suffix.lower(), score, bool(default)):
-            case "csv" | "tsv":
-                yield read_delimited(source, score, default)
-            case "xlsx":
-                yield read_excel(source, score, options.get("sheet"), default)
-            case "parquet":
-                yield read_parquet(source)
-            case "jsonl" | "json":
-                yield read_json(source)
-            case "text":
-                yield read_plain(source)
-            case "clef":
-                yield read_clef_rows(source)
-            case "ije":
-                yield read_ije(source)
-            case "fhir":
-                yield read_fhir(source)
-            case other:
-                raise InputError(f"Unknown format {other!r}. Choose from: {', '.join(INPUT_FORMATS)}.")
+        kind = options.get("format") or _format(source, Path(path).suffix.lower(), score, bool(default))
+        size = source.file.seek(0, SEEK_END)
+        table = _read(source, kind, score, default, options.get("sheet"))
+        table.share_read = lambda: source.file.tell() / size
+        yield table
+
+
+def _read(source: Source, kind: str, score: Scorer, default: Sequence[str], sheet: str | None) -> Table:
+    match kind:
+        case "csv" | "tsv":
+            return read_delimited(source, score, default)
+        case "xlsx":
+            return read_excel(source, score, sheet, default)
+        case "parquet":
+            return read_parquet(source)
+        case "jsonl" | "json":
+            return read_json(source)
+        case "text":
+            return read_plain(source)
+        case "clef":
+            return read_clef_rows(source)
+        case "ije":
+            return read_ije(source)
+        case "fhir":
+            return read_fhir(source)
+        case _:
+            raise InputError(f"Unknown format {kind!r}. Choose from: {', '.join(INPUT_FORMATS)}.")
 
 
 def _format(source: Source, suffix: str, score: Scorer, always_table: bool) -> str:
@@ -80,7 +89,7 @@ def _format(source: Source, suffix: str, score: Scorer, always_table: bool) -> s
     opening = "".join("".join(top)[:1000].split())
     if suffix in JSON_SUFFIXES or opening.startswith(('{"', '[{"')):
         return "fhir" if is_fhir(source) else "jsonl"
-    if is_clef(top[0]):
+    if any(map(is_clef, top)):
         return "clef"
     if always_table or suffix in (".csv", ".tsv") or is_delimited(source, score):
         return "csv"

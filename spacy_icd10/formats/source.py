@@ -1,6 +1,7 @@
 """A file or standard input, as bytes and as lines of text."""
 
 import io
+import re
 import shutil
 import sys
 import tempfile
@@ -18,6 +19,8 @@ from .table import FilePath, row_error
 
 MAX_LINE = 64_000_000  # characters
 _CHUNK = 16_384
+# Exports pad a cell with NULs, but text has none within a word.
+_BINARY = re.compile(r'\0[^\0\s,;|"]')
 
 
 @dataclass
@@ -59,7 +62,7 @@ class Source:
                 number += 1
                 if len(line) == MAX_LINE:
                     raise row_error(self.name, number, f"longer than {MAX_LINE:,} characters")
-                if number == 1 and "\0" in line:
+                if number == 1 and _BINARY.search(line):
                     raise UnicodeError
                 yield line.lstrip("\ufeff")
         except UnicodeError as error:

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
 from os import PathLike
@@ -34,6 +34,7 @@ class Table:
     columns: list[str]
     rows: Iterable[Row]
     types: Sequence[Any] | None = None  # each column's Arrow type, if the file has them
+    share_read: Callable[[], float] | None = None  # how far the rows have got, from 0 to 1
 
     def __post_init__(self) -> None:
         if len(self.columns) > MAX_COLUMNS:

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..codes.code_set import CodeSet
 from ..errors import InputError
 from .clef import read_dictionary
-from .columns import list_columns, plain_name
+from .columns import CAUSE_SCORE, list_columns, plain_name
 from .delimited import unguarded
 from .labelled import cutting, read_codes
 from .reading import open_table
@@ -25,7 +25,9 @@ def _position(header: Sequence[str], names: Sequence[str]) -> int | None:
 
 def _score(cells: Sequence[str]) -> int:
     # A phrase may be "cause" or "drug", but no code is called "code".
-    return 0 if _position(cells, _CODES) is None else 1 if _position(cells, _PHRASES) is None else 10
+    if _position(cells, _CODES) is None:
+        return 0
+    return 1 if _position(cells, _PHRASES) is None else 1 + CAUSE_SCORE
 
 
 def read_terms(path: FilePath, code_set: CodeSet) -> Iterator[tuple[str, tuple[str, ...]]]:

@@ -24,6 +24,7 @@ def roles(header, **named):
         ("ID,Part I (a),Part I (b),Part 2", "id line_a line_b part2"),
         ("Cause 1,Cause 2,Cause 3", "line_a line_b line_c"),
         ("Cause 1a,Cause 1b,Cause 2", "line_a line_b part2"),
+        ("Cause A,Due to,Due to,Due to 2", "line_a line_b line_c line_d"),
         ("a,b,c,part2", "line_a line_b line_c part2"),
         ("Certificate number,Cause of death,County,code,Other", "id text - - -"),
         ("record_id,id,age_group,Age,text", "- id - age text"),
@@ -49,6 +50,16 @@ def test_usual_names(header, expected):
 def test_a_doubtful_or_missing_cause_stops_and_lists_the_columns(tmp_path, header):
     with pytest.raises(InputError, match=f"--column .*\nColumns: id, {header.replace(',', ', ')}"):
         records(saved(tmp_path, "deaths.csv", f"id,{header}\n1,stroke,fall\n"))
+
+
+def test_a_familiar_word_in_the_data_is_no_header(tmp_path):
+    with pytest.raises(InputError, match="Columns: Person, Where, Wording"):
+        records(saved(tmp_path, "deaths.csv", "Person,Where,Wording\nx,1a,Sepsis\nx,II,COPD\n"))
+
+
+def test_a_title_may_name_a_column(tmp_path):
+    path = saved(tmp_path, "deaths.csv", "Cause of death\nPerson;Cause\nx;Sepsis\n")
+    assert texts(path) == [("1", "Sepsis")]
 
 
 def test_named_columns_win():

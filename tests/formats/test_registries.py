@@ -41,8 +41,10 @@ def test_ije_padding(tmp_path, accented):
     assert texts(path) == [("2024MN000001", TEXT.format("A"))]
 
 
-def test_a_shifted_ije_record_is_refused(tmp_path):
-    shifted = ije_record(2).replace(NAME, NAME + "xx", 1)[:5000]
+@pytest.mark.parametrize("at", [50, 1000])
+@pytest.mark.parametrize("shift", [-9, 9])
+def test_a_shifted_ije_record_is_refused(tmp_path, at, shift):
+    shifted = ije_record(2)[:at] + ije_record(2)[at + shift :]
     with pytest.raises(InputError, match="row 2: not an IJE mortality record"):
         records(saved(tmp_path, "deaths.ije", f"{ije_record()}\n{shifted}"))
 
@@ -83,6 +85,12 @@ def test_clef_aligned(tmp_path):
     details = "Interval a: 2 days\nAge: 85\nSex: 2\nYear: 2012"
     assert first.certificate.to_text() == f"sepsis; pneumonia\nPart II: hypertension\n{details}"
     assert lines[0].certificate.to_text() == f"sepsis; pneumonia\n{details}"
+
+
+def test_clef_saved_by_a_spreadsheet(tmp_path):
+    expected = texts(saved(tmp_path, "raw.csv", RAW))
+    for content in ["sep=;\n" + RAW, RAW.replace(";", ","), RAW.replace("lung cancer", '"lung\ncancer"')]:
+        assert texts(saved(tmp_path, "raw.csv", content)) == expected
 
 
 def test_clef_raw(tmp_path):
