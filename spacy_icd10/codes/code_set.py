@@ -20,15 +20,22 @@ class _Status(NamedTuple):
 
 
 class CodeSet:
-    """ "us" is NCHS's mortality codes, "who" WHO's 2019 edition, and "custom" any well-formed code."""
+    """ "us" is NCHS's mortality codes, "who" WHO's 2019 edition, and "custom" any well-formed code.
 
-    def __init__(self, name: str) -> None:
+    `extra` adds an office's own codes.
+    """
+
+    def __init__(self, name: str, extra: tuple[str, ...] = ()) -> None:
         if name not in CODE_SETS:
             raise PipelineError(f"Unknown code set {name!r}. Choose from: {', '.join(CODE_SETS)}.")
         self.name = name
+        self.extra = extra
 
     @cached_property
     def _statuses(self) -> dict[str, _Status]:
+        return self._published() | {code: _Status(code[0] not in "STZ") for code in self.extra}
+
+    def _published(self) -> dict[str, _Status]:
         if self.name == "who":
             import simple_icd_10 as who
 
@@ -90,5 +97,5 @@ class CodeSet:
 
 
 @cache
-def get_code_set(name: str) -> CodeSet:
-    return CodeSet(name)
+def get_code_set(name: str, extra: tuple[str, ...] = ()) -> CodeSet:
+    return CodeSet(name, extra)

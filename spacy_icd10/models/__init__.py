@@ -1,0 +1,1 @@
+"""The dictionary, the classifiers and the networks. Nothing here knows about a Doc."""

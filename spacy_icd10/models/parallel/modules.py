@@ -1,0 +1,189 @@
+"""The network, in three parts that are exported one by one."""
+
+from functools import partial
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .layout import LEAST_PROBABILITY, N_AGES, N_FEATURES, N_SETTINGS, Labels, Sizes
+
+GROUPS_PER_WORD = 8
+CAUSAL_RANK = 24
+_MEMBER_WIDTH = 64
+_HEADS = 4
+_PAIR_FEATURES = 12
+
+
+def _table(rows: int, width: int, scale: float = 0.0) -> nn.Parameter:
+    return nn.Parameter(torch.randn(rows, width) * scale)
+
+
+def _letters(labels: Labels) -> Tensor:
+    return torch.tensor([ord(code[0]) - ord("A") for code in labels.codes])
+
+
+def _blocks(labels: Labels) -> Tensor:
+    return _letters(labels) * 10 + torch.tensor([int(code[1]) for code in labels.codes])
+
+
+class Encoder(nn.Module):
+    """A BiLSTM over one line. It never sees the other lines, so its result can be cached."""
+
+    def __init__(self, sizes: Sizes) -> None:
+        super().__init__()
+        self.settings = _table(N_SETTINGS, sizes.embedding)
+        self.lstm = nn.LSTM(sizes.embedding, sizes.hidden, bidirectional=True)
+        self.project = nn.Linear(2 * sizes.hidden + sizes.embedding, sizes.width)
+        self.norm = nn.LayerNorm(sizes.width)
+        self.dropout = nn.Dropout()
+
+    def forward(self, vectors: Tensor, settings: Tensor, proposers: Tensor) -> Tensor:
+        vectors = self.dropout(vectors) + self.settings[settings].unsqueeze(1)
+        context = self.lstm(vectors.transpose(0, 1))[0].transpose(0, 1)
+        joined = torch.cat([context, vectors * 0.5], 2).flatten(0, 1).index_select(0, proposers)
+        states: Tensor = self.norm(self.project(self.dropout(joined)))
+        return states
+
+
+class Proposer(nn.Module):
+    """Each word scores every category, then shares a likely one out among its codes."""
+
+    block_of: Tensor
+    members: Tensor
+    digit_of: Tensor
+    absent: Tensor
+
+    def __init__(self, sizes: Sizes, labels: Labels) -> None:
+        super().__init__()
+        members = torch.from_numpy(labels.members)
+        # Codes share a vector with their block, and with the same fourth character in their chapter.
+        digits = torch.tensor([int(code[4]) if code[4:] else 10 for code in labels.codes])
+        self.register_buffer("block_of", _blocks(labels)[members[:, 0]], persistent=False)
+        self.register_buffer("digit_of", _letters(labels) * 11 + digits, persistent=False)
+        self.register_buffer("members", members.clamp(min=0), persistent=False)
+        self.register_buffer("absent", (members < 0) * -1e4, persistent=False)
+        self.groups = _table(len(members), sizes.width, 0.02)
+        self.blocks = _table(260, sizes.width, 0.02)
+        self.group_bias = nn.Parameter(torch.full((len(members),), -8.0))
+        self.codes = _table(len(labels.codes), _MEMBER_WIDTH, 0.02)
+        self.digits = _table(286, _MEMBER_WIDTH, 0.02)
+        self.narrow = nn.Linear(sizes.width, _MEMBER_WIDTH)
+
+    def group_vectors(self) -> Tensor:
+        return self.groups + self.blocks.index_select(0, self.block_of)
+
+    def group_scores(self, states: Tensor) -> Tensor:
+        return functional.linear(states, self.group_vectors(), self.group_bias)
+
+    def likely(self, scores: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The (word, group, score) triples that could give a candidate."""
+        best, groups = scores.topk(min(GROUPS_PER_WORD, len(self.members)), 1)
+        kept = (best.sigmoid() > LEAST_PROBABILITY / 2).flatten().nonzero().flatten()
+        words = kept.div(min(GROUPS_PER_WORD, len(self.members)), rounding_mode="trunc")
+        return words, groups.flatten().index_select(0, kept), best.flatten().index_select(0, kept)
+
+    def share_out(self, states: Tensor, words: Tensor, groups: Tensor, scores: Tensor) -> Tensor:
+        codes = self.codes + self.digits.index_select(0, self.digit_of)
+        vectors = functional.embedding(self.members.index_select(0, groups), codes)
+        within = (vectors * self.narrow(states).index_select(0, words).unsqueeze(1)).sum(2)
+        return scores.sigmoid().unsqueeze(1) * (within + self.absent.index_select(0, groups)).softmax(1)
+
+    def forward(self, states: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        words, groups, scores = self.likely(self.group_scores(states))
+        return words, groups, self.share_out(states, words, groups, scores)
+
+
+class _Layer(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.width = width
+        self.before_attention = nn.LayerNorm(width)
+        self.queries = nn.Linear(width, 3 * width)
+        self.pair_bias = nn.Linear(_PAIR_FEATURES, _HEADS, bias=False)
+        self.mix = nn.Linear(width, width)
+        self.pair_mix = nn.Linear(_HEADS * _PAIR_FEATURES, width, bias=False)
+        self.feed = nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
+        )
+
+    def forward(self, rows: Tensor, pairs: Tensor, padding: Tensor) -> Tensor:
+        head = self.width // _HEADS
+        projected = self.queries(self.before_attention(rows))
+        heads = projected.reshape(rows.shape[0], rows.shape[1], 3 * _HEADS, head).transpose(1, 2)
+        query, key, value = heads.split(_HEADS, 1)
+        scores = query @ key.transpose(2, 3) * head**-0.5 + 3 * self.pair_bias(pairs).permute(0, 3, 1, 2)
+        weights = (scores + padding).softmax(3)
+        rows = rows + self.mix((weights @ value).transpose(1, 2).flatten(2))
+        rows = rows + self.pair_mix((weights.transpose(1, 2) @ pairs).flatten(2))
+        result: Tensor = rows + self.feed(rows)
+        return result
+
+
+class Decoder(nn.Module):
+    """The candidates of a certificate attend to each other: they merge, compete, and find the underlying one."""
+
+    group_of: Tensor
+    block_of: Tensor
+    effects: Tensor
+    causes: Tensor
+
+    def __init__(self, sizes: Sizes, labels: Labels) -> None:
+        super().__init__()
+        width, count = sizes.decoder_width, len(labels.codes)
+        self.register_buffer("group_of", torch.from_numpy(labels.group), persistent=False)
+        self.register_buffer("block_of", _blocks(labels), persistent=False)
+        # A low-rank fit of which cause can be due to which, where such a table was given.
+        self.register_buffer("effects", torch.zeros(count, CAUSAL_RANK))
+        self.register_buffer("causes", torch.zeros(count, CAUSAL_RANK))
+        self.codes = _table(count, width)
+        self.groups = _table(len(labels.members), width)
+        self.blocks = _table(260, width, 0.2)
+        self.settings = _table(N_SETTINGS, width)
+        self.ages = _table(N_AGES, width)
+        self.sexes = _table(3, width)
+        self.read_state = nn.Linear(sizes.width, width)
+        self.read_features = nn.Linear(N_FEATURES, width)
+        self.layers = nn.ModuleList(_Layer(width) for _ in range(sizes.decoder_depth))
+        self.norm = nn.LayerNorm(width)
+        self.output = nn.Linear(width, 2)
+        self.dropout = nn.Dropout()
+
+    def _pairs(self, codes: Tensor, strength: Tensor, where: Tensor) -> Tensor:
+        line, word, category = (where.unsqueeze(1) - where.unsqueeze(2)).sign().unbind(3)
+        below, above, same_line = line.relu(), (-line).relu(), 1 - line.abs()
+        due_to = functional.embedding(codes, self.effects) @ functional.embedding(
+            codes, self.causes
+        ).transpose(1, 2)
+        due_to = due_to.sigmoid()
+        gives_rise = due_to.transpose(1, 2)
+        features = [below, above, same_line * word.relu(), same_line * (-word).relu()]
+        features += [same_line * (1 - word.abs()), 1 - category.abs(), strength.unsqueeze(1).expand_as(line)]
+        features += [due_to, gives_rise, due_to * below, gives_rise * above, (1 - gives_rise) * above]
+        return torch.stack(features, 3)
+
+    def forward(
+        self, codes: Tensor, states: Tensor, features: Tensor, where: Tensor, present: Tensor, context: Tensor
+    ) -> Tensor:
+        """For each candidate, the log-odds that it is right and its score as the underlying cause."""
+        look_up = partial(functional.embedding, sparse=True)
+        vectors = look_up(codes, self.codes) + look_up(self.group_of[codes], self.groups)
+        vectors = vectors + look_up(self.block_of[codes], self.blocks)
+        about = self.settings[context[:, 0]] + self.ages[context[:, 1]] + self.sexes[context[:, 2]]
+        rows = self.dropout(vectors) + self.read_state(self.dropout(states) * 0.5)
+        rows = rows + self.read_features(features) + about.unsqueeze(1)
+        pairs = self._pairs(codes, features[:, :, 1], where)
+        padding = ((present - 1) * 1e4)[:, None, None, :]
+        for layer in self.layers:
+            rows = layer(rows, pairs, padding)
+        scores: Tensor = 2 * self.output(self.norm(rows)) + 2 * features[:, :, :1]
+        return scores
+
+
+class Network(nn.Module):
+    def __init__(self, sizes: Sizes, labels: Labels) -> None:
+        super().__init__()
+        self.words = _table(sizes.buckets, sizes.embedding, 0.05)
+        self.encoder = Encoder(sizes)
+        self.proposer = Proposer(sizes, labels)
+        self.decoder = Decoder(sizes, labels)

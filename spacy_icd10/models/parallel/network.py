@@ -1,0 +1,75 @@
+"""The network in its two forms: trainable in PyTorch, and exported for coding and saving."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from ..case import Case, Proposal, State
+from ..network import Material, require_torch
+from .layout import Array, Labels, Sizes
+from .runtime import Runtime, compress, decompress
+
+if TYPE_CHECKING:
+    from .trainer import Trainer
+
+
+class ParallelNetwork:
+    """Coding always runs the export, so a saved pipeline scores just what it scored in training."""
+
+    def __init__(self, sizes: Sizes) -> None:
+        self.sizes = sizes
+        self.labels: list[str] = []
+        self._trainer: Trainer | None = None
+        self._exported: tuple[dict[str, Array], dict[str, bytes]] | None = None
+        self._runtime: Runtime | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        exported = self._export() if self.labels else None
+        return self.__dict__ | {"_trainer": None, "_runtime": None, "_exported": exported}
+
+    def _start_trainer(self, weights: dict[str, Array] | None) -> "Trainer":
+        require_torch()
+        from .trainer import Trainer
+
+        self._trainer = Trainer(self.sizes, Labels(self.labels), weights)
+        self._exported = self._runtime = None
+        return self._trainer
+
+    def _export(self) -> tuple[dict[str, Array], dict[str, bytes]]:
+        if self._exported is None:
+            assert self._trainer is not None
+            self._exported = compress(self._trainer.weights()), self._trainer.graphs()
+        return self._exported
+
+    def initialize(self, material: Material) -> None:
+        self.labels = material.labels
+        trainer = self._start_trainer(None)
+        if material.due_to is not None:
+            trainer.learn_causal_table(material.due_to)
+
+    def add_labels(self, labels: Sequence[str]) -> None:
+        weights = decompress(self._export()[0])
+        self.labels = list(dict.fromkeys([*self.labels, *labels]))
+        self._start_trainer(weights)
+
+    def predict(self, cases: Sequence[Case]) -> list[dict[str, Proposal]]:
+        if self._runtime is None:
+            self._runtime = Runtime(Labels(self.labels), *self._export())
+        return self._runtime(cases)
+
+    def learn(self, cases: Sequence[Case], dropout: float) -> float:
+        trainer = self._trainer or self._start_trainer(decompress(self._export()[0]))
+        return trainer.learn(cases, dropout)
+
+    def finish_update(self, learn_rate: float) -> None:
+        if self._trainer is not None:
+            self._trainer.finish_update(learn_rate)
+            self._exported = self._runtime = None
+
+    def state(self) -> State:
+        weights, graphs = self._export()
+        return {"sizes": list(self.sizes), "labels": self.labels, "weights": weights, "graphs": graphs}
+
+    def load(self, state: State) -> None:
+        self.sizes, self.labels = Sizes(*state["sizes"]), state["labels"]
+        self._exported = state["weights"], state["graphs"]
+        self._trainer = self._runtime = None

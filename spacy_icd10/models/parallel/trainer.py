@@ -1,0 +1,262 @@
+"""Fits the network to certificate-level labels, and exports it."""
+
+import io
+import warnings
+from collections.abc import Mapping, Sequence
+from itertools import chain
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ...text.line import Word
+from ..case import Case
+from . import layout
+from .layout import Array, Labels, Sizes
+from .modules import CAUSAL_RANK, Network
+
+_TABLE_RATE = 4.0  # each row of a table is seen rarely, so it learns faster than the layers
+_FEATURE_DROPOUT = 0.12
+# A gold code is learned by the words that already score it within this much of the best one.
+_GOLD_MARGIN = 5.0
+_UNDERLYING_WEIGHT = 0.7
+_MOST_PROPOSALS_PER_WORD = 10
+
+
+def _tensor(array: Array) -> Tensor:
+    return torch.from_numpy(np.ascontiguousarray(array))
+
+
+def _spans(starts: Array, counts: Array) -> Array:
+    """The concatenation of range(start, start + count) for each pair."""
+    return np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+
+
+class Trainer:
+    def __init__(self, sizes: Sizes, labels: Labels, weights: Mapping[str, Array] | None = None) -> None:
+        """`weights` may come from a network with fewer labels, which must then be the first of these."""
+        self.sizes, self.labels = sizes, labels
+        self.network = Network(sizes, labels)
+        state = self.network.state_dict()
+        for name, array in (weights or {}).items():
+            state[name][: len(array)] = _tensor(array)
+        tables = {"words", "groups", "codes", "group_bias"}
+        named = [(name.rpartition(".")[2] in tables, p) for name, p in self.network.named_parameters()]
+        self._layers = [p for is_table, p in named if not is_table]
+        self._optimizer = torch.optim.AdamW(
+            [
+                {"params": self._layers, "weight_decay": 0.05},
+                {"params": [p for is_table, p in named if is_table and p.ndim > 1], "weight_decay": 0.01},
+                {"params": [p for is_table, p in named if is_table and p.ndim == 1], "weight_decay": 0.0},
+            ],
+            betas=(0.9, 0.995),
+            eps=1e-7,
+            fused=True,
+        )
+        # Sparse gradients add into these. Allocating a table's worth at every step would cost more.
+        for parameter in self.network.parameters():
+            parameter.grad = torch.zeros_like(parameter)
+        self._features: dict[Word, list[int]] = {}
+
+    def learn_causal_table(self, due_to: Array, steps: int = 500) -> None:
+        """Fits the decoder's low-rank copy of a matrix of [effect, cause]."""
+        table = _tensor(due_to)
+        factors = [nn.Parameter(torch.randn(len(table), CAUSAL_RANK) * 0.1) for _ in range(2)]
+        optimizer = torch.optim.Adam(factors, fused=True)
+        for step in range(steps):
+            optimizer.param_groups[0]["lr"] = 0.1 * (1 - step / steps)
+            rows, columns = (torch.randperm(len(table))[:1200] for _ in range(2))
+            scores = factors[0][rows] @ factors[1][columns].T
+            optimizer.zero_grad()
+            functional.binary_cross_entropy_with_logits(scores, table[rows][:, columns].float()).backward()
+            optimizer.step()
+        self.network.decoder.effects.copy_(factors[0].detach())
+        self.network.decoder.causes.copy_(factors[1].detach())
+
+    def learn(self, cases: Sequence[Case], dropout: float) -> float:
+        """Adds up the gradient of a batch. Gives the loss per certificate."""
+        self.network.train()
+        self.network.encoder.dropout.p = self.network.decoder.dropout.p = dropout
+        loss = self._loss(cases)
+        if loss is None:
+            return 0.0
+        (loss / len(cases)).backward()
+        return loss.item() / len(cases)
+
+    def finish_update(self, learn_rate: float) -> None:
+        for group, factor in zip(self._optimizer.param_groups, (1, _TABLE_RATE, _TABLE_RATE)):
+            group["lr"] = learn_rate * factor
+        nn.utils.clip_grad_norm_(self._layers, 2.0)
+        self._optimizer.step()
+        self._optimizer.zero_grad(set_to_none=False)
+
+    def _word_vectors(self, words: Sequence[Word]) -> Tensor:
+        for word in words:
+            if word not in self._features:
+                self._features[word] = layout.word_features(word, self.sizes.buckets)
+        features = [self._features[word] for word in words]
+        lengths = np.array([len(row) for row in features])
+        weights = functional.dropout(_tensor(layout.feature_weights(lengths)), _FEATURE_DROPOUT)
+        # An empty first bag is the padding vector.
+        starts = _tensor(np.concatenate([[0], np.cumsum(lengths) - lengths]))
+        rows = torch.tensor(list(chain.from_iterable(features)))
+        return functional.embedding_bag(
+            rows, self.network.words, starts, mode="sum", sparse=True, per_sample_weights=weights
+        )
+
+    def _loss(self, cases: Sequence[Case]) -> Tensor | None:
+        lines = [line for case in cases for line in case.read]
+        case_of_line = np.repeat(np.arange(len(cases)), [len(case.read) for case in cases])
+        context = layout.contexts(cases)
+        rows = {word: row for row, word in enumerate(dict.fromkeys(w for ln in lines for w in ln.words), 1)}
+        buckets = list(layout.bucket_lines(lines, context[case_of_line, 0].tolist(), rows))
+        if not buckets:
+            return None
+        vectors = self._word_vectors(list(rows))
+        states = torch.cat(
+            [
+                self.network.encoder(
+                    functional.embedding(_tensor(b.words), vectors), _tensor(b.settings), _tensor(b.proposers)
+                )
+                for b in buckets
+            ]
+        )
+        line_of = np.concatenate([bucket.lines for bucket in buckets])
+        positions = np.concatenate([bucket.positions for bucket in buckets])
+        index = self.labels.index
+        gold = np.unique(
+            np.array(
+                [n * 2**20 + index[c] for n, case in enumerate(cases) for c in case.gold if c in index], int
+            )
+        )
+        loss, words, groups, probabilities = self._proposal_loss(states, case_of_line[line_of], gold)
+        found = layout.pool_by_line(line_of, positions, words, self.labels.members[groups], probabilities)
+        # In the first steps the proposals are noise, and too many to be worth deciding among.
+        if not 0 < len(found.line) < _MOST_PROPOSALS_PER_WORD * len(states) + 50:
+            return loss
+        candidates = layout.gather_candidates(cases, *found[:4], self.labels.group)
+        states = states.index_select(0, _tensor(found.proposer[candidates.row]))
+        return loss + self._decision_loss(cases, candidates, states, context, gold)
+
+    def _proposal_loss(
+        self, states: Tensor, case_of_word: Array, gold: Array
+    ) -> tuple[Tensor, Array, Array, Array]:
+        """Some word must propose each gold code (a noisy-or), and no word any other.
+
+        Only gold and likely categories are scored with a gradient, which makes 9,000 codes affordable.
+        """
+        proposer, labels = self.network.proposer, self.labels
+        with torch.no_grad():
+            all_scores = proposer.group_scores(states)
+            likely_words, likely_groups, _ = proposer.likely(all_scores)
+        by_case = np.argsort(case_of_word, kind="stable")
+        first = np.searchsorted(case_of_word[by_case], gold >> 20)
+        counts = np.searchsorted(case_of_word[by_case], gold >> 20, side="right") - first
+        gold_ids = np.repeat(np.arange(len(gold)), counts)
+        gold_words, gold_codes = by_case[_spans(first, counts)], gold[gold_ids] % 2**20
+        current = all_scores.numpy()[gold_words, labels.group[gold_codes]]
+        best = np.full(len(gold), -np.inf, np.float32)
+        np.maximum.at(best, gold_ids, current)
+        near = current > best[gold_ids] - _GOLD_MARGIN
+        gold_ids, gold_words, gold_codes = gold_ids[near], gold_words[near], gold_codes[near]
+
+        keys = [gold_words * 2**20 + labels.group[gold_codes], (likely_words * 2**20 + likely_groups).numpy()]
+        pairs, pair_of = np.unique(np.concatenate(keys), return_inverse=True)
+        words, groups = _tensor(pairs >> 20), _tensor(pairs % 2**20)
+        scores = (states.index_select(0, words) * proposer.group_vectors().index_select(0, groups)).sum(1)
+        probabilities = proposer.share_out(states, words, groups, scores + proposer.group_bias[groups])
+
+        is_wrong = ~np.isin(case_of_word[pairs >> 20, None] * 2**20 + labels.members[pairs % 2**20], gold)
+        wrong = -torch.log1p(-0.99999 * (probabilities * _tensor(is_wrong)).sum(1)).sum()
+        right = probabilities[_tensor(pair_of[: len(gold_ids)]), _tensor(labels.member[gold_codes])]
+        missed = torch.zeros(len(gold)).index_add(0, _tensor(gold_ids), torch.log1p(-0.99999 * right))
+        found = -torch.log(1e-20 - torch.expm1(missed[_tensor(counts > 0)])).sum()
+        return wrong + found, words.numpy(), groups.numpy(), probabilities.detach().numpy()
+
+    def _decision_loss(
+        self,
+        cases: Sequence[Case],
+        candidates: layout.Candidates,
+        states: Tensor,
+        context: Array,
+        gold: Array,
+    ) -> Tensor:
+        is_right = np.isin(candidates.case * 2**20 + candidates.code, gold).astype(np.float32)
+        underlying = np.array([self.labels.index.get(case.gold_underlying or "", -1) for case in cases])
+        loss = torch.zeros(())
+        for chosen, rows, mask in candidates.buckets():
+            present = _tensor(mask.astype(np.float32))
+            codes = candidates.code[rows]
+            scores = self.network.decoder(
+                _tensor(codes),
+                functional.embedding(_tensor(rows), states),
+                _tensor(candidates.features[rows]),
+                _tensor(candidates.where[rows]),
+                present,
+                _tensor(context[chosen]),
+            )
+            loss = loss + functional.binary_cross_entropy_with_logits(
+                scores[:, :, 0], _tensor(is_right[rows]), present, reduction="sum"
+            )
+            is_underlying = _tensor((codes == underlying[chosen, None]) & mask)
+            chances = (scores[:, :, 1] + (present - 1) * 1e4).log_softmax(1)
+            loss = loss - _UNDERLYING_WEIGHT * (chances * is_underlying).sum()
+        return loss
+
+    def weights(self) -> dict[str, Array]:
+        return {name: tensor.numpy() for name, tensor in self.network.state_dict().items()}
+
+    def graphs(self) -> dict[str, bytes]:
+        """Each part as an ONNX graph that refers to its weights by name, without holding them."""
+        self.network.eval()
+        sizes, whole = self.sizes, torch.int64
+        states = torch.zeros(2, 3, sizes.width)
+        inputs = {
+            "encoder": (torch.zeros(2, 3, sizes.embedding), torch.zeros(2, dtype=whole), torch.arange(4)),
+            "proposer": (states[0],),
+            "decoder": (
+                torch.zeros(2, 3, dtype=whole),
+                states,
+                torch.zeros(2, 3, layout.N_FEATURES),
+                torch.zeros(2, 3, 3),
+                torch.ones(2, 3),
+                torch.zeros(2, 3, dtype=whole),
+            ),
+        }
+        return {name: _export(getattr(self.network, name), example) for name, example in inputs.items()}
+
+
+def _export(module: nn.Module, example: tuple[Tensor, ...]) -> bytes:
+    import onnx
+
+    names = [f"input{n}" for n in range(len(example))]
+    axes = {name: {n: f"{name}_{n}" for n in range(max(x.ndim - 1, 1))} for name, x in zip(names, example)}
+    for name, x in zip(names, example):
+        if x.shape == (2, 3):
+            axes[name][1] = f"{name}_1"
+    buffer = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        torch.onnx.export(
+            module,
+            example,
+            buffer,  # type: ignore[arg-type]
+            input_names=names,
+            dynamic_axes=axes,
+            opset_version=17,
+            do_constant_folding=False,
+            keep_initializers_as_inputs=True,  # stops tables that happen to be equal from being merged
+            dynamo=False,
+        )
+    model = onnx.load_from_string(buffer.getvalue())
+    del model.graph.input[len(names) :]
+    weights = module.state_dict()
+    for tensor in model.graph.initializer:
+        if tensor.name in weights:
+            onnx.external_data_helper.set_external_data(tensor, location="weights")
+            tensor.data_location = onnx.TensorProto.EXTERNAL
+            tensor.ClearField("raw_data")
+    for node in model.graph.node:
+        node.doc_string = ""  # these hold stack traces, with local paths
+    return bytes(model.SerializeToString())

@@ -1,0 +1,217 @@
+"""icd10_combiner: turns the coders' proposals into the certificate's codes."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+from spacy.language import Language
+
+from ..codes.code_set import get_code_set
+from ..errors import InputError, PipelineError
+from ..models import rules, stacking
+from ..models.case import Case, Decision, State, Term
+from ..models.dictionary import Dictionary
+from ..models.evidence import widen
+from ..models.logistic import logit, sigmoid
+from ..text.grammar import get_grammar
+from ..text.normalizer import TextNormalizer
+from .annotations import ASSIGNS, SCORE_WEIGHTS
+from .calibrator import Calibrator
+from .component import GetExamples
+from .dictionary import DictionaryMatcher, spell_terms
+from .judge import Judge
+from .normalizer import Normalizer
+from .proposer import CodeWriter, Proposer
+
+METHODS = ("union", "intersection", "learned")
+OVERRIDE = "override"
+
+
+class Combiner(Judge, CodeWriter):
+    factory = "icd10_combiner"
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        *,
+        method: str,
+        sources: Sequence[str],
+        threshold: float,
+        fallback_threshold: float,
+        held_out: float,
+        rules: bool,
+    ) -> None:
+        super().__init__(nlp, name)
+        if method not in METHODS:
+            raise PipelineError(f"Unknown method {method!r} for {name}. Choose from: {', '.join(METHODS)}.")
+        self.method, self.sources, self.rules = method, list(sources), rules
+        self.threshold, self.fallback_threshold = threshold, fallback_threshold
+        self.held_out = held_out if method == "learned" else 0.0
+        self.counts: dict[str, int] = {}
+        self.code_set = get_code_set("custom")
+        self._language = nlp.lang or ""
+        self._weights = np.zeros(0)
+        self._overrides = Dictionary({})
+        self.is_trained = method != "learned"
+
+    def initialize(self, get_examples: GetExamples, *, nlp: Language) -> None:
+        self.code_set = self._find(nlp, Normalizer).code_set
+        proposers = [c for c in self._before(nlp) if isinstance(c, Proposer)]
+        if any(isinstance(c, Calibrator) for c in proposers):  # it speaks for the dictionary
+            proposers = [c for c in proposers if not isinstance(c, DictionaryMatcher)]
+        self.sources = self.sources or [proposer.name for proposer in proposers]
+        if not self.sources:
+            raise self._missing("a coder, such as icd10_svm,")
+        if self.method == "learned":
+            super().initialize(get_examples, nlp=nlp)
+
+    def _learn_priors(self, cases: Sequence[Case]) -> None:
+        self.counts = dict(Counter(code for case in cases for code in case.gold))
+
+    def _fit(self, cases: Sequence[Case]) -> None:
+        sources = self._sources(cases[0])
+        self._weights = stacking.fit(
+            stacking.candidate_table(cases, sources, self.counts), cases, len(sources)
+        )
+
+    def set_overrides(self, overrides: Mapping[str, Iterable[str]], text: TextNormalizer) -> None:
+        """Phrases that always get these codes, and no others. They are saved with the pipeline."""
+        entries = {}
+        for number, (phrase, codes) in enumerate(overrides.items(), 1):
+            try:
+                read = tuple(map(self.code_set.read, codes.split() if isinstance(codes, str) else codes))
+            except ValueError as error:
+                raise InputError(f"Override {number}: {error}.") from None
+            entries |= spell_terms([Term(phrase, read)], text)
+        self._overrides = Dictionary(entries)
+
+    def _sources(self, case: Case) -> list[str]:
+        sources = self.sources or list(case.proposals)
+        for source in sources or ["a coder, such as icd10_svm,"]:
+            if source not in case.proposals:
+                raise self._missing(source)
+        return sources
+
+    def process(self, cases: Sequence[Case]) -> None:
+        if not cases:
+            return
+        sources = self._sources(cases[0])
+        if self.method == "learned":
+            table = stacking.candidate_table(cases, sources, self.counts)
+            for case in cases:
+                case.candidates = {}
+            chances = stacking.probabilities(table, self._weights).round(4).tolist()
+            for index, code, chance in zip(table.cases, table.codes, chances):
+                cases[index].candidates[code] = chance
+        for case in cases:
+            decisions = self._choose(case, sources) if self.method == "learned" else self._vote(case, sources)
+            if self.rules:
+                decisions = rules.apply_rules(case, decisions, self.code_set, self._states_intent)
+            case.decisions = widen(case, decisions)
+            if self._overrides.entries:
+                self._override(case, case.decisions)
+
+    def _vote(self, case: Case, sources: Sequence[str]) -> dict[str, Decision]:
+        cut = logit(self.threshold)
+        slots = [case.proposals[source] for source in sources]
+        decisions: dict[str, Decision] = {}
+        for source, slot in zip(sources, slots):
+            for code, (score, line, first, last) in slot.items():
+                if score >= cut and code not in decisions:
+                    scores = [other[code][0] if code in other else -np.inf for other in slots]
+                    score = max(scores) if self.method == "union" else min(scores)
+                    if score >= cut:
+                        decisions[code] = Decision(round(sigmoid(score), 4), source, line, first, last)
+        return decisions
+
+    def _choose(self, case: Case, sources: Sequence[str]) -> dict[str, Decision]:
+        decisions = {}
+        doubtful = []
+        for code, chance in case.candidates.items():
+            if chance >= self.fallback_threshold:
+                # The last source is the strongest, and its evidence the most exact.
+                for source in reversed(sources):
+                    if proposal := case.proposals[source].get(code):
+                        decision = Decision(chance, source, proposal[1], proposal[2], proposal[3])
+                        if chance >= self.threshold:
+                            decisions[code] = decision
+                        else:
+                            doubtful.append((decision, code))
+                        break
+        # A certificate that names a cause gets one, and one that names a manner gets more than an injury.
+        if doubtful and not any(map(self.code_set.may_be_underlying, decisions)):
+            for decision, code in sorted(doubtful, reverse=True):
+                may_be_underlying = self.code_set.may_be_underlying(code)
+                if not decisions or (may_be_underlying and case.manner):
+                    decisions[code] = decision
+                    if may_be_underlying:
+                        break
+        return decisions
+
+    def _states_intent(self, case: Case) -> bool:
+        return any(get_grammar(self._language).intent.search(line.key()) for line in case.read)
+
+    def _override(self, case: Case, decisions: dict[str, Decision]) -> None:
+        found = [(index, match) for index, line in enumerate(case.read) for match in self._overrides(line)]
+        kept = {
+            code: decision
+            for code, decision in decisions.items()
+            if not any(
+                i == decision.line and m.first <= decision.last and decision.first <= m.last for i, m in found
+            )
+        }
+        for index, match in reversed(found):
+            kept |= dict.fromkeys(match.codes, Decision(1.0, OVERRIDE, index, match.first, match.last))
+        case.decisions = dict(
+            sorted(kept.items(), key=lambda item: (case.lines[item[1].line][0], item[1][2:]))
+        )
+
+    def _state(self) -> State:
+        return {
+            "sources": self.sources,
+            "counts": self.counts,
+            "weights": self._weights,
+            "code_set": [self.code_set.name, self.code_set.extra],
+            "overrides": self._overrides.state(),
+        }
+
+    def _load(self, state: State) -> None:
+        self.sources, self.counts, self._weights = state["sources"], state["counts"], state["weights"]
+        self.code_set = get_code_set(state["code_set"][0], tuple(state["code_set"][1]))
+        self._overrides = Dictionary.from_state(state["overrides"])
+
+
+@Language.factory(
+    Combiner.factory,
+    assigns=ASSIGNS,
+    default_config={
+        "method": "learned",
+        "sources": [],
+        "threshold": 0.5,
+        "fallback_threshold": 0.12,
+        "held_out": 0.06,
+        "rules": True,
+    },
+    default_score_weights=SCORE_WEIGHTS,
+)
+def make_combiner(
+    nlp: Language,
+    name: str,
+    method: str,
+    sources: list[str],
+    threshold: float,
+    fallback_threshold: float,
+    held_out: float,
+    rules: bool,
+) -> Combiner:
+    return Combiner(
+        nlp,
+        name,
+        method=method,
+        sources=sources,
+        threshold=threshold,
+        fallback_threshold=fallback_threshold,
+        held_out=held_out,
+        rules=rules,
+    )

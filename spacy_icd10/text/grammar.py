@@ -1,0 +1,55 @@
+"""What the normaliser knows about a language."""
+
+import re
+import tomllib
+from functools import cache
+from importlib.resources import files
+
+from ..errors import PipelineError
+
+
+class Grammar:
+    """The contents of data/<language>/. The English grammar.toml explains each key."""
+
+    def __init__(self, language: str) -> None:
+        self._folder = files(__package__) / "data" / language
+        if not self._folder.is_dir():
+            raise PipelineError(f"No language data for {language!r}. The languages are 'en' and 'fr'.")
+        data = tomllib.loads(self._read("grammar.toml"))
+        self.stemmer: str = data["stemmer"]
+        self.silent = frozenset(data["silent"].split())
+        self.stop = frozenset(data["stop"].split())
+        self.links = frozenset(data["links"].split())
+        self.fillers = frozenset(data["fillers"].split())
+        self.letter_after = frozenset(data["letter_after"].split())
+        self.letter_before = frozenset(data["letter_before"].split())
+        self.spellings = [(re.compile(pattern), new) for pattern, new in data["spellings"]]
+        self.shorthand: dict[str, str] = data["shorthand"]
+        self.final_acronyms: dict[str, str] = data["final_acronyms"]
+        self.joiners: list[str] = data["joiners"]
+        self.causal_joiners: list[str] = data["causal_joiners"]
+        self.decorations: list[str] = data["decorations"]
+        self.poisonings: list[str] = data["poisonings"]
+        self.tobacco = re.compile(data["tobacco"])
+        self.intent = re.compile(data["intent"])
+        self.exclusion_cues = frozenset(data["exclusion_cues"].split())
+        word = rf"(?:(?!(?:,|{'|'.join(sorted(self.links))}) )\S+ )"
+        self.exclusions = [
+            re.compile(r"(?<!\S)" + re.sub(r"\n *", "", pattern).replace("{word}", word))
+            for pattern in data["exclusions"]
+        ]
+
+    def _read(self, name: str) -> str:
+        return (self._folder / name).read_text("utf-8")
+
+    def abbreviations(self) -> dict[str, str]:
+        return dict(row.split("\t") for row in self._read("abbreviations.tsv").splitlines() if row)
+
+    def everyday_words(self) -> list[str]:
+        """Words that name no cause."""
+        return self._read("everyday.txt").split()
+
+
+@cache
+def get_grammar(language: str) -> Grammar:
+    return Grammar(language)

@@ -1,0 +1,1 @@
+"""Training data, scoring, export and adaptation."""

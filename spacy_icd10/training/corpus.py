@@ -1,0 +1,58 @@
+"""Coded certificates as the .spacy files that `spacy train` and `spacy evaluate` read."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import spacy
+from spacy.tokens import DocBin
+
+from ..codes.code_set import get_code_set
+from ..errors import InputError
+from ..formats import Coded, FilePath, read_coded
+from ..models.alignment import align_lines
+from ..pipeline.normalizer import Normalizer
+
+
+def write_corpus(records: Iterable[Coded], output: FilePath, language: str = "en") -> int:
+    """Writes a DocBin whose cats are the gold codes. Gives the number of certificates."""
+    nlp = spacy.blank(language, config={"nlp": {"tokenizer": {"@tokenizers": "icd10.Tokenizer.v1"}}})
+    docs = DocBin(attrs=["ORTH"], store_user_data=True)
+    for record in records:
+        doc = record.certificate.to_doc(nlp)
+        doc.cats = dict.fromkeys(record.codes, 1.0)
+        doc.user_data["id"] = record.id
+        doc._.icd10_underlying = record.underlying
+        docs.add(doc)
+    Path(output).parent.mkdir(parents=True, exist_ok=True)
+    docs.to_disk(Path(output))
+    return len(docs)
+
+
+def split_into_lines(records: Sequence[Coded], language: str = "en", code_set: str = "us") -> Iterator[Coded]:
+    """Certificate-level labels as line-level ones, so that line-level models can train on raw data."""
+    normalizer = spacy.blank(language).add_pipe(Normalizer.factory, config={"code_set": code_set})
+    assert isinstance(normalizer, Normalizer)
+    cases = [normalizer.labelled(record.certificate.to_text(), record.codes, None) for record in records]
+    for record, case, aligned in zip(records, cases, align_lines(cases)):
+        about = replace(record.certificate, part1=(), part2="", injury="", intervals=())
+        for number, ((_, _, text), codes) in enumerate(zip(case.lines, aligned), 1):
+            yield Coded(f"{record.id}:{number}", replace(about, part1=[text]), codes, None)
+
+
+def convert(
+    source: FilePath,
+    output: FilePath,
+    *,
+    language: str = "en",
+    code_set: str = "us",
+    align: bool = False,
+    **options: object,
+) -> int:
+    """A coded file as a training corpus. With `align`, each line becomes an example of its own."""
+    if Path(output).exists() and Path(source).exists() and Path(output).samefile(source):
+        raise InputError(f"{output}: this is the input file. Name another output.")
+    records = list(read_coded(source, get_code_set(code_set), **options))
+    if not any(record.codes for record in records):
+        raise InputError(f"{source}: no row has a code.")
+    return write_corpus(split_into_lines(records, language, code_set) if align else records, output, language)
