@@ -102,10 +102,6 @@ def code_file(
     kind = output_format(output, to, OUTPUT_FORMATS)
     if kind not in TABLE_FORMATS and (long or corrections):
         raise InputError(f"--long and --corrections are for tables, not {kind}.")
-    if kind == "docbin" and (overrides is not None or agreement is not None):
-        raise InputError(
-            "--overrides and --agreement are not for docbin, which holds the pipeline's own Docs."
-        )
     inputs = [path, corrections, None if isinstance(overrides, Mapping) else overrides]
     with (
         open_output(output, inputs) as file,

@@ -50,12 +50,12 @@ def table(text):
     return list(csv.DictReader(io.StringIO(text, newline="")))
 
 
-def test_every_row_and_column_is_kept(run, deaths):
+def test_every_row_and_column_is_kept(run, deaths, coder):
     out, err = run(deaths)
     first, second, third = table(out)
     assert list(first) == [*DEATHS.splitlines()[0].split(","), *ADDED]
     assert (first["ID"], first["codes"], first["underlying_cause"]) == ("007", "J18.9 C34.9", "C34.9")
-    assert "lung" in first["underlying_title"] and first["model"].startswith("en_icd10 ")
+    assert "lung" in first["underlying_title"] and first["model"] == coder.name
     assert re.fullmatch(r"[01]\.\d{4}", first["confidence"])
     assert (second["codes"], second["underlying_cause"]) == ("", "") and second["review"]
     assert "I21.9" in third["codes"] and "age" in third["review"] and third["County"] == "'=1+1"
@@ -87,11 +87,17 @@ def test_parquet_keeps_its_types(tmp_path):
     assert coded["confidence"].dtype == "float64"
 
 
-def test_docbin(run, deaths, nlp):
-    run(deaths, "-o", deaths.with_suffix(".spacy"))
+def test_docbin(run, deaths, nlp, tmp_path):
+    run(
+        deaths,
+        "-o",
+        deaths.with_suffix(".spacy"),
+        "--overrides",
+        saved(tmp_path, "o.csv", "lung cancer,C341"),
+    )
     docs = list(DocBin().from_disk(deaths.with_suffix(".spacy")).get_docs(nlp.vocab))
     assert [doc.user_data["id"] for doc in docs] == ["007", "007", "9"]
-    assert (set(docs[0].cats), docs[0]._.icd10_underlying) == ({"J18.9", "C34.9"}, "C34.9")
+    assert (set(docs[0].cats), docs[0]._.icd10_underlying) == ({"J18.9", "C34.1"}, "C34.1")
 
 
 def test_long(run, deaths):
