@@ -27,5 +27,5 @@ def test_the_recipe_gives_the_results_of_the_command(tmp_path, monkeypatch):
     with builder.config("spark.sql.execution.arrow.maxRecordsPerBatch", 7).getOrCreate():
         exec(recipe, {"__name__": "__main__"})
     code_file("corpus/certificates.csv", "expected.parquet")
-    found, expected = (pd.read_parquet(name).fillna("") for name in ("coded.parquet", "expected.parquet"))
+    found, expected = (pd.read_parquet(name) for name in ("coded.parquet", "expected.parquet"))
     pd.testing.assert_frame_equal(found, expected)
