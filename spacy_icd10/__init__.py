@@ -7,14 +7,23 @@ from .about import __version__
 from .certificate import Certificate
 
 if TYPE_CHECKING:
+    from .coder import Coder, set_overrides
     from .files import code_file, open_coded
     from .frames import code_frame
     from .tabulation import tabulate
+    from .training.adaptation import adapt
+    from .training.corpus import convert
+    from .training.evaluation import evaluate
 
-__all__ = ["Certificate", "__version__", "code_file", "code_frame", "open_coded", "tabulate"]
+__all__ = ["Certificate", "Coder", "__version__", "adapt", "code_file", "code_frame", "convert", "evaluate", "open_coded", "set_overrides", "tabulate"]
 
 # Every spacy.blank() imports this package, so the rest of it is imported on first use.
 _MODULES = {
+    "Coder": "coder",
+    "adapt": "training.adaptation",
+    "convert": "training.corpus",
+    "evaluate": "training.evaluation",
+    "set_overrides": "coder",
     "code_file": "files",
     "code_frame": "frames",
     "open_coded": "files",

@@ -12,7 +12,7 @@ import typer
 
 from ..about import __version__
 from ..errors import Icd10Error
-from . import code, tabulate
+from . import adapt, code, convert, evaluate, tabulate, workflow
 
 app = typer.Typer(
     help="Code the causes of death on death certificates in ICD-10.",
@@ -25,6 +25,10 @@ app = typer.Typer(
 )
 app.command()(code.code)
 app.command()(tabulate.tabulate)
+app.command()(evaluate.evaluate)
+app.command()(convert.convert)
+app.command()(adapt.adapt)
+app.add_typer(workflow.app, name="workflow")
 
 
 def _print_version(asked: bool) -> None:
