@@ -20,6 +20,9 @@ Output = Annotated[
     Path | None,
     Option("--output", "-o", metavar="FILE", readable=False, help="Write here, not to standard output."),
 ]
+Default = Annotated[
+    str, Option(metavar="FILE", hidden=True, help="Read this if FILE is empty: for workflows.")
+]
 
 Columns = Annotated[
     list[str] | None,
