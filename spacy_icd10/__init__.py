@@ -15,7 +15,19 @@ if TYPE_CHECKING:
     from .training.corpus import convert
     from .training.evaluation import evaluate
 
-__all__ = ["Certificate", "Coder", "__version__", "adapt", "code_file", "code_frame", "convert", "evaluate", "open_coded", "set_overrides", "tabulate"]
+__all__ = [
+    "Certificate",
+    "Coder",
+    "__version__",
+    "adapt",
+    "code_file",
+    "code_frame",
+    "convert",
+    "evaluate",
+    "open_coded",
+    "set_overrides",
+    "tabulate",
+]
 
 # Every spacy.blank() imports this package, so the rest of it is imported on first use.
 _MODULES = {

@@ -40,6 +40,11 @@ def selected_cause(code: str) -> Group | None:
     return _find("113_causes", code)
 
 
+def rankable_cause(code: str) -> Group | None:
+    """The code's place among the commoner of the causes that NCHS ranks as leading causes of death."""
+    return _find("rankable", code)
+
+
 def unsuitable_kind(code: str) -> str | None:
     """ "ill-defined", "intermediate" or "nonspecific" if the code makes a poor underlying cause."""
     group = _find("unsuitable", code)

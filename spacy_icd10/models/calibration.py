@@ -3,14 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
-import numpy as np
-
 from ..text.line import CONTENT
 from .case import Case, Match, Proposal, State
-from .logistic import fit_logistic
+from .logistic import Weights, fit_named
 
 _FEWEST_CERTIFICATES = 3
-_LEAST_WEIGHT = 0.03
 _ANY_CODE = ""
 
 
@@ -31,34 +28,24 @@ class Calibration:
     Features are stems, "=" and the entry, "#" for the code itself, and "#whole" for a whole phrase.
     """
 
-    def __init__(self, weights: dict[str, dict[str, float]]) -> None:
+    def __init__(self, weights: Weights) -> None:
         self.weights = weights
 
     @classmethod
     def fit(cls, cases: Sequence[Case], *, use_entry: bool) -> "Calibration":
-        from scipy.sparse import csr_array
-
+        all_stems = [sorted(_stems(case)) for case in cases]
+        seen = Counter(stem for stems in all_stems for stem in stems)
         rows, is_right = [], []
-        seen: Counter[tuple[str, str]] = Counter()
-        for case in cases:
-            stems, start = sorted(_stems(case)), len(rows)
+        for case, stems in zip(cases, all_stems):
+            common = [stem for stem in stems if seen[stem] >= _FEWEST_CERTIFICATES]
             for _, match, is_whole in _matches(case):
-                own = ["#", *["#whole"] * is_whole, *["=" + match.term] * use_entry, *stems]
+                own = ["#", *["#whole"] * is_whole, *["=" + match.term] * use_entry, *common]
                 for code in match.codes:
-                    rows.append([(owner, feature) for owner in (code, _ANY_CODE) for feature in own])
+                    rows.append({(owner, feature): 1.0 for owner in (code, _ANY_CODE) for feature in own})
                     is_right.append(code in case.gold)
-            seen.update({pair: 1 for row in rows[start:] for pair in row}.keys())
-        columns = {pair: n for n, pair in enumerate(p for p, k in seen.items() if k >= _FEWEST_CERTIFICATES)}
-        ids = [[columns[pair] for pair in row if pair in columns] for row in rows]
-        indices = np.array([n for row in ids for n in row], np.int32)
-        pointers = np.cumsum([0, *map(len, ids)], dtype=np.int32)
-        table = csr_array((np.ones(len(indices)), indices, pointers), (len(ids), len(columns)))
-        coefficients, bias = fit_logistic(table, np.array(is_right))
-        weights: dict[str, dict[str, float]] = {_ANY_CODE: {}}
-        for (owner, feature), weight in zip(columns, coefficients.tolist()):
-            if abs(weight) >= _LEAST_WEIGHT:
-                weights.setdefault(owner, {})[feature] = round(weight, 3)
-        weights[_ANY_CODE]["#"] = weights[_ANY_CODE].get("#", 0.0) + bias
+        weights, bias = fit_named(rows, is_right)
+        shared = weights.setdefault(_ANY_CODE, {})
+        shared["#"] = shared.get("#", 0.0) + bias
         return cls(weights)
 
     def forget(self, codes: Collection[str]) -> None:

@@ -1,5 +1,8 @@
 """Logistic regression, fitted by scikit-learn and kept as an array."""
 
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from math import exp, log
 from typing import Any
 
@@ -7,6 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Weights = dict[str, dict[str, float]]  # by owner, such as a code, then by feature
+
+_FEWEST_ROWS = 3
+_LEAST_WEIGHT = 0.03
 
 
 def sigmoid(score: float) -> float:
@@ -27,6 +34,26 @@ def fit_logistic(features: Any, is_right: Array, regularization: float = 1.0) ->
     model = LogisticRegression(C=1 / regularization, solver="liblinear", intercept_scaling=5, random_state=0)
     model.fit(features, is_right)
     return model.coef_[0], float(model.intercept_[0])
+
+
+def fit_named(
+    rows: Sequence[Mapping[tuple[str, str], float]], is_right: Sequence[bool], regularization: float = 1.0
+) -> tuple[Weights, float]:
+    """As `fit_logistic`, for sparse features named (owner, feature). Rare and weak ones are dropped."""
+    from scipy.sparse import csr_array
+
+    seen = Counter(chain.from_iterable(rows))
+    columns = {name: n for n, name in enumerate(name for name, k in seen.items() if k >= _FEWEST_ROWS)}
+    indices = np.array([columns.get(name, len(columns)) for row in rows for name in row], np.int32)
+    values = np.fromiter(chain.from_iterable(row.values() for row in rows), float)
+    pointers = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    table = csr_array((values, indices, pointers), (len(rows), len(columns) + 1))[:, :-1]
+    coefficients, bias = fit_logistic(table, np.array(is_right, bool), regularization)
+    weights: Weights = {}
+    for (owner, feature), weight in zip(columns, coefficients.tolist()):
+        if abs(weight) >= _LEAST_WEIGHT:
+            weights.setdefault(owner, {})[feature] = round(weight, 3)
+    return weights, bias
 
 
 def fit_weights(features: Array, is_right: Array, regularization: float = 1.0) -> Array:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from math import exp, log
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,10 +11,12 @@ from ..certificate import PART2
 from ..codes.code_set import CodeSet
 from ..codes.groups import unsuitable_kind
 from .case import Case, State
-from .evidence import uncovered_phrases
-from .logistic import Array, apply_weights, fit_weights, logit
+from .logistic import Array, Weights, apply_weights, fit_weights, logit
+from .precedence import fit_precedence, precedence_scores
 
 _RUNNERS_UP = 3
+_SURE = 0.995
+_PLAIN_FEATURES = 3  # those that need no network
 _FEWEST_TO_ACCEPT = 30
 _UNSUITABLE_PRIORS = {"ill-defined": 0.05, "intermediate": 0.1}
 
@@ -24,23 +27,37 @@ def _network_chances(case: Case) -> dict[str, float]:
     return {code: value / total for code, value in odds.items()}
 
 
+class _Contest(NamedTuple):
+    """A certificate's eligible codes: their chances by two judges, and a row of features for each."""
+
+    case: Case
+    by_place: dict[str, float]
+    by_network: dict[str, float]
+    rows: list[list[float]]
+
+
+_Ranking = list[tuple[float, str]]  # each code's share of the odds, likeliest first
+
+
 class Selector:
     """Two logistic regressions: one ranks the codes, and one says whether the winner is right.
 
     The ranking leans on the network's own opinion. Where the network has none on a code (an override, a
-    rule, or no network at all), a second set of weights ranks by the place on the form and the code alone.
+    rule, or no network at all), a second set of weights ranks by the codes' precedence alone.
     """
 
     def __init__(self, code_set: CodeSet) -> None:
         self.code_set = code_set
         self.mentions: dict[str, int] = {}
         self.selections: dict[str, int] = {}
+        self._precedence: Weights = {}
         self._weights: dict[str, Array] = {}
         self._about: dict[str, tuple[float, ...]] = {}
 
     def learn_priors(self, cases: Sequence[Case]) -> None:
-        """Adds to what is already counted."""
+        """Adds to what is already counted. The precedence of codes is learned only the first time."""
         labelled = [case for case in cases if case.gold_underlying]
+        self._precedence = self._precedence or fit_precedence(labelled)
         self.mentions = dict(
             Counter(self.mentions) + Counter(code for case in labelled for code in case.gold)
         )
@@ -62,49 +79,46 @@ class Selector:
             about = self._about[code] = (prior, float(code >= "V"), log(1 + chosen) / 5)
         return about
 
-    def _rows(self, case: Case) -> tuple[list[str], list[list[float]], bool]:
-        """The eligible codes, their features, and whether the network has an opinion on all of them."""
+    def _contest(self, case: Case) -> _Contest:
         decisions = case.decisions or {}
-        codes = [code for code in decisions if self.code_set.may_be_underlying(code)]
-        chances = _network_chances(case)
-        slots = [case.lines[decisions[code].line][0] for code in codes]
-        lowest = max([slot for slot in slots if slot < PART2], default=-1)
+        eligible = self.code_set.may_be_underlying
+        placed = [(code, case.lines[each.line][0]) for code, each in decisions.items() if eligible(code)]
+        odds = [exp(score) for score in precedence_scores(self._precedence, placed)]
+        total = sum(odds)
+        by_place = {code: value / total for (code, _), value in zip(placed, odds)}
+        by_network = _network_chances(case)
         rows = []
-        previous = -1
-        for code, slot in zip(codes, slots):
-            prior, is_external, _ = self._about_code(code)
-            is_first, is_lowest, in_part2, previous = slot != previous, slot == lowest, slot == PART2, slot
-            place = [is_lowest, is_first, is_first and is_lowest, in_part2, in_part2 and lowest < 0]
-            chance = chances.get(code, 1e-4)
-            rows.append([prior, is_external, *place, decisions[code].probability, log(chance + 1e-4), chance])
-        return codes, rows, all([code in chances for code in codes])
+        for code, share in by_place.items():
+            chance, probability = by_network.get(code, 0.0), decisions[code].probability
+            rows.append([log(share + 1e-4), share, probability, log(chance + 1e-4), chance])
+        return _Contest(case, by_place, by_network, rows)
 
-    def _rank(self, cases: Sequence[Case]) -> list[list[tuple[float, str]]]:
-        """For each certificate, its eligible codes with their share of the odds, likeliest first."""
-        tables = [self._rows(case) for case in cases]
-        features = np.array([row for _, rows, _ in tables for row in rows]).reshape(-1, 10)
-        informed = np.repeat([table[2] for table in tables], [len(table[0]) for table in tables])
+    def _rank(self, contests: Sequence[_Contest]) -> list[_Ranking]:
+        features = np.array([row for contest in contests for row in contest.rows])
+        is_informed = [contest.by_place.keys() <= contest.by_network.keys() for contest in contests]
         scores = np.where(
-            informed,
+            np.repeat(is_informed, [len(contest.rows) for contest in contests]),
             apply_weights(self._weights["informed"], features),
-            apply_weights(self._weights["plain"], features[:, :-2]),
+            apply_weights(self._weights["plain"], features[:, :_PLAIN_FEATURES]),
         )
         odds = iter(np.exp(np.clip(scores, -30, 30) * 0.7).tolist())
         rankings = []
-        for codes, _, _ in tables:
-            own = [next(odds) for _ in codes]
-            total = sum(own)
-            rankings.append(sorted([(value / total, code) for value, code in zip(own, codes)], reverse=True))
+        for contest in contests:
+            own = [(next(odds), code) for code in contest.by_place]
+            total = sum([value for value, _ in own])
+            rankings.append(sorted([(value / total, code) for value, code in own], reverse=True))
         return rankings
 
-    def _doubts(self, case: Case, ranking: list[tuple[float, str]]) -> list[float]:
+    def _doubts(self, contest: _Contest, ranking: _Ranking) -> list[float]:
+        case = contest.case
         share, code = ranking[0]
         assert case.decisions is not None
         decision = case.decisions[code]
-        chance = _network_chances(case).get(code)
-        doubts = [min(p, 1 - p) for p in case.candidates.values()]
+        chance = contest.by_network.get(code)
+        doubts = [p if p < 0.5 else 1 - p for p in case.candidates.values()]
         return [
             logit(min(share, 0.999)),
+            logit(min(max(contest.by_place[code], 0.01), 0.999)),
             0.0 if chance is None else logit(min(max(chance, 0.01), 0.999)),
             chance is None,
             chance or 0.0,
@@ -112,64 +126,73 @@ class Selector:
             max(doubts, default=0.0),
             min(sum(doubts), 2.0),
             log(len(ranking)),
-            min(len(uncovered_phrases(case)), 3),
             bool(case.uncoded),
             case.manner not in (None, "natural"),
             case.lines[decision.line][0] == PART2,
             *self._about_code(code),
         ]
 
+    def _contests(self, cases: Sequence[Case]) -> list[_Contest]:
+        return [contest for contest in map(self._contest, cases) if contest.rows]
+
     def fit(self, cases: Sequence[Case]) -> None:
-        tables = [(case, *self._rows(case)) for case in cases]
-        features = np.array([row for _, _, rows, _ in tables for row in rows]).reshape(-1, 10)
+        contests = self._contests(cases)
+        if not contests:
+            return
+        features = np.array([row for contest in contests for row in contest.rows])
         is_right = np.array(
-            [code == case.gold_underlying for case, codes, _, _ in tables for code in codes], bool
+            [code == each.case.gold_underlying for each in contests for code in each.by_place]
         )
         self._weights = {
             "informed": fit_weights(features, is_right),
-            "plain": fit_weights(features[:, :-2], is_right),
+            "plain": fit_weights(features[:, :_PLAIN_FEATURES], is_right),
         }
-        ranked = [(case, ranking) for case, ranking in zip(cases, self._rank(cases)) if ranking]
-        doubts = np.array([self._doubts(*pair) for pair in ranked]).reshape(-1, 15)
-        agrees = np.array([ranking[0][1] == case.gold_underlying for case, ranking in ranked], bool)
+        ranked = list(zip(contests, self._rank(contests)))
+        doubts = np.array([self._doubts(*pair) for pair in ranked])
+        agrees = np.array([ranking[0][1] == contest.case.gold_underlying for contest, ranking in ranked])
         self._weights["confidence"] = fit_weights(doubts, agrees, regularization=3.0)
 
     def __call__(self, cases: Sequence[Case]) -> None:
         """Sets each certificate's underlying cause, its confidence and the runners-up."""
         for case in cases:
             case.underlying, case.confidence, case.runners_up = None, None, []
-        if not self._weights:
+        contests = self._contests(cases) if self._weights else []
+        if not contests:
             return
-        ranked = [(case, ranking) for case, ranking in zip(cases, self._rank(cases)) if ranking]
-        doubts = np.array([self._doubts(*pair) for pair in ranked]).reshape(-1, 15)
+        ranked = list(zip(contests, self._rank(contests)))
+        doubts = np.array([self._doubts(*pair) for pair in ranked])
         confidences = 1 / (1 + np.exp(-apply_weights(self._weights["confidence"], doubts)))
-        for (case, ranking), confidence in zip(ranked, confidences.round(4).tolist()):
-            case.underlying, case.confidence = ranking[0][1], confidence
-            if confidence < 0.995:
-                case.runners_up = _runners_up(case, ranking, self.code_set)
+        for (contest, ranking), confidence in zip(ranked, confidences.round(4).tolist()):
+            contest.case.underlying, contest.case.confidence = ranking[0][1], confidence
+            if confidence < _SURE:
+                contest.case.runners_up = self._runners_up(contest, 1 - confidence)
+
+    def _runners_up(self, contest: _Contest, doubt: float) -> list[tuple[str, float]]:
+        """The other codes, and the network's candidates that were not given, sharing out the doubt."""
+        case, code_set = contest.case, self.code_set
+        others = [
+            (share, code)
+            for code, share in (contest.by_place | contest.by_network).items()
+            if code != case.underlying
+            and code_set.may_be_underlying(code)
+            and code_set.in_use(code, case.year)
+        ]
+        others.sort(reverse=True)
+        scale = doubt / max(sum([share for share, _ in others]), doubt)
+        return [(code, round(share * scale, 4)) for share, code in others[:_RUNNERS_UP]]
 
     def state(self) -> State:
-        return {"mentions": self.mentions, "selections": self.selections, "weights": self._weights}
+        return {
+            "mentions": self.mentions,
+            "selections": self.selections,
+            "precedence": self._precedence,
+            "weights": self._weights,
+        }
 
     def load(self, state: State) -> None:
-        self.mentions, self.selections, self._weights = (
-            state["mentions"],
-            state["selections"],
-            state["weights"],
-        )
+        self.mentions, self.selections = state["mentions"], state["selections"]
+        self._precedence, self._weights = state["precedence"], state["weights"]
         self._about = {}
-
-
-def _runners_up(case: Case, ranking: list[tuple[float, str]], code_set: CodeSet) -> list[tuple[str, float]]:
-    """The other codes, and the network's candidates that were not given, sharing out the doubt."""
-    shares = _network_chances(case) or {code: share for share, code in ranking}
-    shares.pop(ranking[0][1], None)
-    others = sorted(((s, c) for c, s in shares.items() if code_set.may_be_underlying(c)), reverse=True)
-    others = [(share, code) for share, code in others if code_set.in_use(code, case.year)]
-    scale = (1 - (case.confidence or 0)) / max(
-        sum([share for share, _ in others]), 1 - (case.confidence or 0)
-    )
-    return [(code, round(share * scale, 4)) for share, code in others[:_RUNNERS_UP]]
 
 
 def least_confidence(confidences: Array, is_right: Array, agreement: float) -> float:

@@ -1,7 +1,7 @@
 """icd10_combiner: turns the coders' proposals into the certificate's codes."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 from spacy.language import Language
@@ -64,10 +64,14 @@ class Combiner(Judge, CodeWriter):
         if not self.sources:
             raise self._missing("a coder, such as icd10_svm,")
         if self.method == "learned":
+            self.counts = {}
             super().initialize(get_examples, nlp=nlp)
 
     def _learn_priors(self, cases: Sequence[Case]) -> None:
-        self.counts = dict(Counter(code for case in cases for code in case.gold))
+        self.counts = dict(Counter(self.counts) + Counter(code for case in cases for code in case.gold))
+
+    def _forget(self, codes: Collection[str]) -> None:
+        self.counts = {code: count for code, count in self.counts.items() if code not in codes}
 
     def _fit(self, cases: Sequence[Case]) -> None:
         sources = self._sources(cases[0])

@@ -1,6 +1,6 @@
 """Components that learn how far to trust the earlier ones, from certificates that those have not seen."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from spacy.language import Language
@@ -41,6 +41,16 @@ class Judge(Component):
     def judge_on(self, nlp: Language, cases: list[Case]) -> None:
         self._trial = self._before(nlp), cases
         self.is_trained = self._is_stale = True
+
+    def _forget(self, codes: Collection[str]) -> None:
+        raise NotImplementedError
+
+    def adapt(self, nlp: Language, seen: list[Case], held_out: list[Case], changed: Collection[str]) -> None:
+        """Adds an office's certificates to what it knows, and relearns the `changed` codes from them alone."""
+        self._forget(changed)
+        self._learn_priors(seen)
+        if held_out:
+            self.judge_on(nlp, held_out)
 
     def update(self, examples: Iterable[Example], **kwargs: Any) -> None:
         self._is_stale = self._trial is not None

@@ -1,6 +1,6 @@
 """icd10_underlying: picks the underlying cause, and says which certificates need a person."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,11 @@ class UnderlyingCause(Judge):
 
     def _learn_priors(self, cases: Sequence[Case]) -> None:
         self.selector.learn_priors(cases)
+
+    def _forget(self, codes: Collection[str]) -> None:
+        for counts in (self.selector.mentions, self.selector.selections):
+            for code in codes:
+                counts.pop(code, None)
 
     def _fit(self, cases: Sequence[Case]) -> None:
         labelled = [case for case in cases if case.gold_underlying]

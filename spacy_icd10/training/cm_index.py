@@ -134,7 +134,7 @@ def nchs_terms(folder: str | None) -> TermSource:
     """The code titles, index and tables in a folder of NCHS's files. No folder gives no terms."""
 
     def read(code_set: CodeSet) -> Iterator[Term]:
-        if not folder:
+        if not folder or not code_set.current:
             return
         random = Random(0)
         index, tables = (find_file(Path(folder), name) for name in ("*Full_XML.zip", "*neoplasm.zip"))

@@ -3,15 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
 import spacy
 from spacy.tokens import DocBin
 
 from ..codes.code_set import get_code_set
 from ..errors import InputError
-from ..formats import Coded, FilePath, read_coded
+from ..formats import Coded, FilePath, ReadOptions, read_coded
+from ..formats.writing import open_output
 from ..models.alignment import align_lines
 from ..pipeline.normalizer import Normalizer
+from ..text.grammar import get_grammar
 
 
 def write_corpus(records: Iterable[Coded], output: FilePath, language: str = "en") -> int:
@@ -25,7 +28,8 @@ def write_corpus(records: Iterable[Coded], output: FilePath, language: str = "en
         doc._.icd10_underlying = record.underlying
         docs.add(doc)
     Path(output).parent.mkdir(parents=True, exist_ok=True)
-    docs.to_disk(Path(output))
+    with open_output(output) as file:
+        file.write(docs.to_bytes())
     return len(docs)
 
 
@@ -45,13 +49,15 @@ def convert(
     output: FilePath,
     *,
     language: str = "en",
-    code_set: str = "us",
+    code_set: str = "",
     align: bool = False,
-    **options: object,
+    **options: Unpack[ReadOptions],
 ) -> int:
     """A coded file as a training corpus. With `align`, each line becomes an example of its own."""
+    get_grammar(language)  # names the languages, if this is not one
     if Path(output).exists() and Path(source).exists() and Path(output).samefile(source):
         raise InputError(f"{output}: this is the input file. Name another output.")
+    code_set = code_set or ("us" if language == "en" else "who")
     records = list(read_coded(source, get_code_set(code_set), **options))
     if not any(record.codes for record in records):
         raise InputError(f"{source}: no row has a code.")

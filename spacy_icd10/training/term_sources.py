@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..codes import external
 from ..codes.cm import to_mortality
-from ..codes.code_set import CodeSet
+from ..codes.code_set import CodeSet, get_code_set
 from ..errors import InputError
 from ..models.case import Term
 
@@ -41,7 +41,7 @@ def cm_terms() -> TermSource:
     def read(code_set: CodeSet) -> Iterator[Term]:
         import simple_icd_10_cm as cm
 
-        for cm_code in cm.get_all_codes():
+        for cm_code in cm.get_all_codes() if code_set.current else ():
             # Below five characters CM adds sides and encounters. Its poisonings name no intent-free cause.
             if len(cm_code) > 6 or not cm.is_category_or_subcategory(cm_code) or "T36" <= cm_code < "T66":
                 continue
@@ -52,20 +52,6 @@ def cm_terms() -> TermSource:
                 code = to_mortality(cm_code, title, code_set)
                 for text in wordings(title) if code and not _CM_DETAIL.search(_NOISE.sub("", title)) else ():
                     yield Term(text, (code,), 0.6)
-
-    return read
-
-
-def who_titles() -> TermSource:
-    """WHO's English titles, from `simple-icd-10`. For training examples: they may not be redistributed."""
-
-    def read(code_set: CodeSet) -> Iterator[Term]:
-        import simple_icd_10 as who
-
-        for code in who.get_all_codes():
-            if who.is_leaf(code) and len(code) <= 5 and code[0] != "Z" and code in code_set:
-                for text in wordings(who.get_description(code)):
-                    yield Term(text, (code,))
 
     return read
 
@@ -93,6 +79,16 @@ def term_file(path: str | None, weight: float = 1.0) -> TermSource:
     return read
 
 
+def general_terms(path: str | None, weight: float = 1.0) -> TermSource:
+    """As `term_file`, for a list in standard ICD-10: codes that the set does not list are passed over."""
+
+    def read(code_set: CodeSet) -> Iterator[Term]:
+        terms = term_file(path, weight)(get_code_set("custom")) if code_set.current else ()
+        return (term for term in terms if all(code_set.in_use(code, None) for code in term.codes))
+
+    return read
+
+
 def clef_dictionary(path: str | None) -> TermSource:
     """A CLEF dictionary, with its codes as written. No path gives no terms."""
 
@@ -108,7 +104,7 @@ def drug_file(path: str | None, weight: float = 1.0) -> TermSource:
     """A file of substances and their T codes."""
 
     def read(code_set: CodeSet) -> Iterator[Term]:
-        for term in term_file(path)(code_set):
+        for term in general_terms(path)(code_set):
             yield from poisoning_terms(term.text, term.codes[0], weight)
 
     return read

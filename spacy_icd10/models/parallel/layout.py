@@ -25,6 +25,7 @@ LEAST_PROBABILITY = 0.01
 N_SETTINGS = 2 * (len(_MANNER_IDS) + 1)
 N_PLACES = 7  # lines a to e, Part II, the injury description
 N_AGES = 22
+FIRST_RANK_OF_PART2 = 35
 N_FEATURES = 2 * N_PLACES + 9
 
 
@@ -185,7 +186,9 @@ def gather_candidates(
     features[:, 6] = position < 2
     features[:, 7] = np.log(lengths[line]) / 2
     features[:, 8] = np.minimum(np.array(line_counts)[case], 6) / 3
-    where = np.stack([np.minimum(slots[line], 30) + place[row], position, categories[code[row]]], 1)
+    where = np.stack(
+        [np.minimum(slots[line], FIRST_RANK_OF_PART2 - 5) + place[row], position, categories[code[row]]], 1
+    )
 
     # An unsure network proposes hundreds of codes. The weakest give way.
     room = np.minimum(5 + 1.5 * np.bincount(case_of_line, lengths, len(cases)), _CANDIDATE_WIDTHS[-1])

@@ -6,13 +6,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .layout import LEAST_PROBABILITY, N_AGES, N_FEATURES, N_SETTINGS, Labels, Sizes
+from .layout import FIRST_RANK_OF_PART2, LEAST_PROBABILITY, N_AGES, N_FEATURES, N_SETTINGS, Labels, Sizes
 
 GROUPS_PER_WORD = 8
 CAUSAL_RANK = 24
 _MEMBER_WIDTH = 64
 _HEADS = 4
 _PAIR_FEATURES = 12
+_ROLES = 6
 
 
 def _table(rows: int, width: int, scale: float = 0.0) -> nn.Parameter:
@@ -143,13 +144,14 @@ class Decoder(nn.Module):
         self.ages = _table(N_AGES, width)
         self.sexes = _table(3, width)
         self.read_state = nn.Linear(sizes.width, width)
-        self.read_features = nn.Linear(N_FEATURES, width)
+        self.read_features = nn.Linear(N_FEATURES + _ROLES, width)
         self.layers = nn.ModuleList(_Layer(width) for _ in range(sizes.decoder_depth))
         self.norm = nn.LayerNorm(width)
         self.output = nn.Linear(width, 2)
         self.dropout = nn.Dropout()
 
-    def _pairs(self, codes: Tensor, strength: Tensor, where: Tensor) -> Tensor:
+    def _relations(self, codes: Tensor, strength: Tensor, where: Tensor) -> tuple[Tensor, Tensor]:
+        """Features of each pair of candidates, and of each one's part in the causal sequence."""
         line, word, category = (where.unsqueeze(1) - where.unsqueeze(2)).sign().unbind(3)
         below, above, same_line = line.relu(), (-line).relu(), 1 - line.abs()
         due_to = functional.embedding(codes, self.effects) @ functional.embedding(
@@ -157,10 +159,14 @@ class Decoder(nn.Module):
         ).transpose(1, 2)
         due_to = due_to.sigmoid()
         gives_rise = due_to.transpose(1, 2)
-        features = [below, above, same_line * word.relu(), same_line * (-word).relu()]
-        features += [same_line * (1 - word.abs()), 1 - category.abs(), strength.unsqueeze(1).expand_as(line)]
-        features += [due_to, gives_rise, due_to * below, gives_rise * above, (1 - gives_rise) * above]
-        return torch.stack(features, 3)
+        before, other = same_line * (-word).relu(), strength.unsqueeze(1).expand_as(line)
+        pairs = [below, above, same_line * word.relu(), before, same_line * (1 - word.abs())]
+        pairs += [1 - category.abs(), other, due_to, gives_rise]
+        pairs += [due_to * below, gives_rise * above, (1 - gives_rise) * above]
+        # What WHO's selection rules ask: is it first on its line, is a cause below it, does it explain those above?
+        lower = below * (where[:, :, 0] < FIRST_RANK_OF_PART2).unsqueeze(1)
+        roles = [before, lower, lower * due_to, pairs[-2], pairs[-1], due_to * category.abs()]
+        return torch.stack(pairs, 3), (torch.stack(roles, 2) * other.unsqueeze(2)).max(3)[0]
 
     def forward(
         self, codes: Tensor, states: Tensor, features: Tensor, where: Tensor, present: Tensor, context: Tensor
@@ -171,8 +177,8 @@ class Decoder(nn.Module):
         vectors = vectors + look_up(self.block_of[codes], self.blocks)
         about = self.settings[context[:, 0]] + self.ages[context[:, 1]] + self.sexes[context[:, 2]]
         rows = self.dropout(vectors) + self.read_state(self.dropout(states) * 0.5)
-        rows = rows + self.read_features(features) + about.unsqueeze(1)
-        pairs = self._pairs(codes, features[:, :, 1], where)
+        pairs, roles = self._relations(codes, features[:, :, 1] * present, where)
+        rows = rows + self.read_features(torch.cat([features, 2 * roles], 2)) + about.unsqueeze(1)
         padding = ((present - 1) * 1e4)[:, None, None, :]
         for layer in self.layers:
             rows = layer(rows, pairs, padding)

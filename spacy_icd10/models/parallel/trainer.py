@@ -16,11 +16,11 @@ from . import layout
 from .layout import Array, Labels, Sizes
 from .modules import CAUSAL_RANK, Network
 
-_TABLE_RATE = 4.0  # each row of a table is seen rarely, so it learns faster than the layers
+_TABLE_RATE = 6.0  # each row of a table is seen rarely, so it learns faster than the layers
 _FEATURE_DROPOUT = 0.12
 # A gold code is learned by the words that already score it within this much of the best one.
 _GOLD_MARGIN = 5.0
-_UNDERLYING_WEIGHT = 0.7
+_UNDERLYING_WEIGHT = 1.2
 _MOST_PROPOSALS_PER_WORD = 10
 
 

@@ -1,0 +1,99 @@
+"""`spacy-icd10 workflow`: the steps of project.yml that spaCy has no command for."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(help="Steps of the workflows in project.yml.", no_args_is_help=True)
+
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override the config.")
+]
+
+
+def _overrides(settings: list[str] | None) -> dict[str, object]:
+    from spacy.cli._util import parse_config_overrides
+
+    return parse_config_overrides([f"--{s}" for text in settings or () for s in text.split()], env_var=None)
+
+
+@app.command()
+def train(
+    config: Path,
+    corpora: Path,
+    output: Path,
+    steps: str = "",
+    epochs: int = 25,
+    least_steps: int = 1,
+    code_set: str = "",
+    dictionary: str = "",
+    nchs: str = "",
+    settings: Settings = None,
+) -> None:
+    """Run `spacy train` on a folder's train.spacy and dev.spacy, for as long as their size calls for."""
+    from spacy.cli.train import train
+
+    from ..training import runs
+
+    overrides = runs.schedule(config, corpora / "train.spacy", int(steps or 0), epochs, least_steps)
+    overrides |= {f"paths.{name}": str(corpora / f"{name}.spacy") for name in ("train", "dev")}
+    named = {
+        "components.icd10_normalizer.code_set": code_set,
+        "paths.dictionary": dictionary,
+        "paths.nchs": nchs,
+    }
+    train(config, output, overrides=overrides | {k: v for k, v in named.items() if v} | _overrides(settings))
+
+
+@app.command()
+def ship(model: Path, output: Path, card: Path, metrics: Path, unless: str = "") -> None:
+    """Export a pipeline as the one that this package ships, unless it was trained on another file."""
+    from ..training import export
+
+    if not unless:
+        export.ship(model, output, card, metrics)
+
+
+@app.command()
+def package(model: Path, output: Path, name: str, version: str = "0.1.0") -> None:
+    """Build a wheel of a pipeline, without its training text or local paths."""
+    from ..training import export
+
+    print(export.package(model, output, name, version))
+
+
+@app.command()
+def vectors(text: Path, output: Path, lang: str = "en") -> None:
+    """Train KFU's CBOW vectors on any text, or on a .spacy corpus."""
+    from ..training.vectors import train_vectors
+
+    print(f"{train_vectors(text, output, lang):,} vectors")
+
+
+@app.command()
+def cross_validate(
+    config: Path, corpus: Path, output: Path, folds: int = 5, settings: Settings = None
+) -> None:
+    """Score a config by cross-validation."""
+    from ..training import runs
+
+    print(json.dumps(runs.cross_validate(config, corpus, output, folds, _overrides(settings)), indent=2))
+
+
+@app.command()
+def clef(corpus: str, output: Path, kfu_epochs: str = "10 15", settings: Settings = None) -> None:
+    """Rerun both papers on a folder of CLEF eHealth files. --set applies to KFU's config."""
+    from ..training import clef_runs
+
+    epochs = [int(number) for number in kfu_epochs.replace(",", " ").split()]
+    print(json.dumps(clef_runs.run_clef(corpus, output, epochs, _overrides(settings)), indent=2))
+
+
+@app.command()
+def papers(corpora: Path, output: Path, kfu_steps: int = 0, only: str = "") -> None:
+    """Score the papers' systems and ablations, as one table."""
+    from ..training import ablations
+
+    print(ablations.run_ablations(corpora, output, kfu_steps, only))

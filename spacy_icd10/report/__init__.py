@@ -1,0 +1,43 @@
+"""The review report: the call behind `spacy-icd10 report`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Unpack
+
+from ..errors import InputError
+from ..files import Summary, open_coded
+from ..formats import FilePath, ReadOptions
+from ..formats.writing import open_output
+from ..loading import DEFAULT_MODEL, Model, Overrides
+from .contents import QUEUE_LIMIT, gather
+from .page import render
+
+__all__ = ["write_report"]
+
+
+def write_report(
+    path: FilePath,
+    output: FilePath,
+    *,
+    limit: int = QUEUE_LIMIT,
+    include_accepted: bool = False,
+    model: Model = DEFAULT_MODEL,
+    overrides: Overrides | None = None,
+    agreement: float | None = None,
+    jobs: int | None = None,
+    progress: bool = False,
+    **options: Unpack[ReadOptions],
+) -> Summary:
+    """Code a file, and write one offline page with an overview and the `limit` least sure certificates."""
+    if limit < 0:
+        raise InputError("The limit must be 0 or more.")
+    with (
+        open_output(output, [path, None if isinstance(overrides, Mapping) else overrides]) as file,
+        open_coded(
+            path, model=model, overrides=overrides, agreement=agreement, jobs=jobs, progress=progress, **options
+        ) as coded,
+    ):
+        contents = gather(coded, limit, include_accepted)
+        source = "standard input" if str(path) == "-" else Path(path).absolute().name
+        file.write(render(contents, coded.coder, source).encode("utf-8", "replace"))
+    return Summary(contents.overview.certificates, contents.overview.for_review)

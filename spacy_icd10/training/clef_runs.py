@@ -1,0 +1,97 @@
+"""Both papers' runs on the CLEF eHealth corpora."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import srsly
+from spacy.language import Language
+
+from ..coder import Coder
+from ..formats import open_records
+from ..formats.clef import write_submission
+from ..formats.writing import open_output
+from . import runs
+from .clef_folder import Dataset, find_datasets
+from .corpus import split_into_lines, write_corpus
+from .vectors import train_vectors
+
+logger = logging.getLogger(__name__)
+
+# The SVM's features in LIMSI's runs 1 and 2, then 3 and 4. Even runs add the calibrated dictionary.
+_FEATURES = {"fr": ("uby", "ubyafst"), "en": ("ub", "ubfst")}
+
+
+def run_clef(
+    folder: str, output: Path, kfu_epochs: Sequence[int], kfu_overrides: Mapping[str, Any]
+) -> dict[str, dict[str, runs.Scores]]:
+    """Scores each run on dev. Where there is a test file, retrains on train and dev and writes a submission."""
+    results: dict[str, dict[str, runs.Scores]] = {}
+    for dataset in find_datasets(folder):
+        place = output / dataset.name
+        splits = dataset.splits
+        stages = [("dev", splits["train"])] + [("test", splits["train"] + splits["dev"])] * ("test" in splits)
+        for stage, records in stages:
+            corpus, scored = place / f"before_{stage}.spacy", place / f"{stage}.spacy"
+            write_corpus(records, corpus, dataset.language)
+            write_corpus(splits[stage], scored, dataset.language)
+            systems = _limsi_runs(dataset, corpus, scored)
+            if dataset.language == "en" and kfu_epochs:
+                lines = place / "lines.spacy"
+                write_corpus(split_into_lines(records, "en", "custom"), lines)
+                systems = chain(systems, _kfu_runs(dataset, lines, scored, kfu_epochs, kfu_overrides))
+            for name, nlp in systems:
+                logger.info("%s, %s, %s", dataset.name, name, stage)
+                if any(record.codes for record in splits[stage]):
+                    results.setdefault(f"{dataset.name} {name}", {})[stage] = runs.score(nlp, scored)
+                if stage == "test":
+                    _submit(nlp, dataset, place / f"{name}.csv")
+                srsly.write_json(output / "scores.json", results)
+    return results
+
+
+def _common(dataset: Dataset) -> dict[str, Any]:
+    """As in the papers: the organisers' dictionary alone, where there is one, and no further normalisation."""
+    return {
+        "nlp.lang": dataset.language,
+        "components.icd10_normalizer.code_set": "custom",
+        "paths.clef_dictionary": dataset.dictionary and str(dataset.dictionary),
+        "initialize.components.icd10_dictionary.mine": dataset.dictionary is None,
+    }
+
+
+def _limsi_runs(dataset: Dataset, corpus: Path, scored: Path) -> Iterator[tuple[str, Language]]:
+    for first, features in zip((1, 3), _FEATURES[dataset.language]):
+        overrides = _common(dataset) | {"components.icd10_svm.features": features}
+        for system, nlp in runs.limsi_systems(
+            runs.train(runs.CONFIGS / "limsi.cfg", corpus, scored, overrides)
+        ):
+            if system in ("SVM", "union"):
+                yield f"limsi-run{first + (system == 'union')}", nlp
+
+
+def _kfu_runs(
+    dataset: Dataset, lines: Path, scored: Path, epochs: Sequence[int], overrides: Mapping[str, Any]
+) -> Iterator[tuple[str, Language]]:
+    if "paths.vectors" not in overrides:
+        train_vectors(lines, lines.parent / "vectors")
+    for number, count in enumerate(epochs, 1):
+        settings = {"paths.vectors": str(lines.parent / "vectors"), "training.max_epochs": count, **overrides}
+        yield (
+            f"kfu-run{number}",
+            runs.train(runs.CONFIGS / "kfu.cfg", lines, scored, _common(dataset) | settings),
+        )
+
+
+def _submit(nlp: Language, dataset: Dataset, path: Path) -> None:
+    assert dataset.test_file is not None
+    # The age and sex of raw certificates are in another file, which the dataset has joined.
+    certificates = {
+        (each.id, str(each.certificate.year)): each.certificate for each in dataset.splits["test"]
+    }
+    with open_records(dataset.test_file) as records, open_output(path) as file:
+        rows = list(records)
+        codings = Coder(nlp).code([certificates[row.id, str(row.certificate.year)] for row in rows])
+        write_submission(file, records, zip(rows, codings))
