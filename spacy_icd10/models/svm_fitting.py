@@ -9,7 +9,7 @@ import numpy as np
 from .logistic import Array
 
 _ROUNDS = 5
-_LEAST_WEIGHT = 0.02
+_LEAST_WEIGHT = 0.08  # dropping smaller weights halves the time to code, for about 0.1 F
 _BLOCK = 64  # labels whose margins are checked in one matrix product
 
 
