@@ -46,7 +46,9 @@ def explain(
         "Model": iter([[coder.name]]),
     }
     page = StringIO()
-    console = Console(file=page, width=width, markup=False, emoji=False, color_system=None, force_jupyter=False)
+    console = Console(
+        file=page, width=width, markup=False, emoji=False, color_system=None, force_jupyter=False
+    )
     for heading, rows in sections.items():
         console.print(heading)
         console.print(Padding(_grid(list(rows) or [["none"]]), (0, 0, 1, 2)))
@@ -81,6 +83,9 @@ def _reading(case: Case) -> Rows:
     for name in ("age", "sex", "manner", "year"):
         if (value := getattr(case, name)) is not None:
             yield name, f"{value:.3g}" if name == "age" else str(value)
+    for slot, years in sorted(case.intervals.items()):
+        length = f"{years:.3g} years" if years >= 1 else f"{years * 365.25:.3g} days"
+        yield slot_name(slot).replace("line_", "interval "), length
 
 
 def _terms(case: Case) -> Rows:
@@ -126,8 +131,15 @@ def _best_scores(case: Case) -> dict[str, float]:
 def _why_not(case: Case, code: str, combiner: Combiner | None) -> str:
     if combiner is None or code not in case.candidates:
         return "not given"
-    if case.candidates[code] < combiner.threshold:
+    chance, given = case.candidates[code], (case.decisions or {}).values()
+    # A rule's code keeps the probability of the one that it replaces.
+    if any(each.source == rules.SOURCE and each.probability == chance for each in given):
+        return "replaced by a rule"
+    if chance < combiner.threshold:
         return f"under {combiner.threshold:.0%}"
+    lines = {proposals[code].line for proposals in case.proposals.values() if code in proposals}
+    if any(each.source == OVERRIDE and each.line in lines for each in given):
+        return "replaced by an override"
     return "removed by a rule or override"
 
 

@@ -35,7 +35,7 @@ def report(
     """
     from ..report import write_report
 
-    summary = write_report(
+    total, for_review = write_report(
         file,
         output,
         limit=limit,
@@ -47,4 +47,4 @@ def report(
         progress=True,
         **options.read_options(columns, encoding, format, sheet),
     )
-    print(f"{summary} Wrote {output}.", file=sys.stderr)
+    print(f"Wrote {output}. Certificates: {total:,}. For review: {for_review:,}.", file=sys.stderr)

@@ -34,7 +34,13 @@ def write_report(
     with (
         open_output(output, [path, None if isinstance(overrides, Mapping) else overrides]) as file,
         open_coded(
-            path, model=model, overrides=overrides, agreement=agreement, jobs=jobs, progress=progress, **options
+            path,
+            model=model,
+            overrides=overrides,
+            agreement=agreement,
+            jobs=jobs,
+            progress=progress,
+            **options,
         ) as coded,
     ):
         contents = gather(coded, limit, include_accepted)

@@ -19,7 +19,9 @@ _SCRIPTS = ("common", "decisions", "download", "lookup", "certificate", "queue",
 
 def render(contents: Contents, coder: "Coder", source: str) -> str:
     style, script = _asset("page.css"), "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters["number"] = "{:,}".format
     return environment.from_string(_asset("page.html")).render(

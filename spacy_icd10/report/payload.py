@@ -61,4 +61,6 @@ def _codes(queue: Sequence[Entry], code_set: CodeSet) -> list[tuple[str, str, bo
     for entry in queue:
         codes.update(assigned.code for assigned in entry.coding.codes)
         codes.update(code for code, _ in entry.coding.runners_up)
-    return [(code, title(code), code_set.may_be_underlying(code), chapter_color(code)) for code in sorted(codes)]
+    return [
+        (code, title(code), code_set.may_be_underlying(code), chapter_color(code)) for code in sorted(codes)
+    ]

@@ -3,14 +3,16 @@
 const MOST_FOUND = 8;
 let titleIndex;
 
-// The titles are in British spelling, and never say "cancer".
-const titleWords = (text) =>
-  searchable(text)
-    .replace(/[ao]e/g, "e")
-    .replace(/our\b/g, "or")
-    .replace(/\bcancer\b/g, "malignant neoplasm")
-    .replace(/'s\b/g, "")
-    .match(/[\p{L}\d]+/gu) ?? [];
+const wordsOf = (text) => searchable(text).replace(/['’]s\b/g, "").match(/[\p{L}\d]+/gu) ?? [];
+
+// The titles are in British spelling, and seldom say "cancer" or "tumour".
+function indexed({ code, title }) {
+  const british = wordsOf(title).join(" ").replace("malignant neoplasm", "cancer $&").replace("neoplasm", "$& tumour");
+  const american = british.replace(/[ao]e/g, "e").replace(/our\b/g, "or");
+  // ICD-10 puts in brackets the words that do not narrow a code.
+  const narrowing = wordsOf(title.replace(/\(.*?\)|\[.*?\]|unspecified/gi, ""));
+  return { code, text: ` ${british} ${american}`, length: narrowing.length };
+}
 
 function findByCode(start) {
   const found = [...knownCodes.keys()].filter((code) => code.startsWith(start));
@@ -19,11 +21,8 @@ function findByCode(start) {
 }
 
 function findByTitle(query) {
-  titleIndex ??= [...knownCodes.values()].map(({ code, title }) => {
-    const words = titleWords(title);
-    return { code, text: ` ${words.join(" ")}`, length: words.filter((word) => word !== "unspecified").length };
-  });
-  const starts = titleWords(query).map((word) => ` ${word}`);
+  titleIndex ??= [...knownCodes.values()].map(indexed);
+  const starts = wordsOf(query).map((word) => ` ${word}`);
   // The shortest title that holds the words is the most general.
   return titleIndex
     .filter(({ text }) => starts.length && starts.every((start) => text.includes(start)))
