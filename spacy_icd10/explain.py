@@ -128,14 +128,18 @@ def _best_scores(case: Case) -> dict[str, float]:
     return {code: score for score, code in scores}
 
 
+def _is_derived(case: Case, decision: Decision, candidate: str) -> bool:
+    """A rule's code keeps the probability of the one that it came from."""
+    return decision.source == rules.SOURCE and decision.probability == case.candidates[candidate]
+
+
 def _why_not(case: Case, code: str, combiner: Combiner | None) -> str:
     if combiner is None or code not in case.candidates:
         return "not given"
-    chance, given = case.candidates[code], (case.decisions or {}).values()
-    # A rule's code keeps the probability of the one that it replaces.
-    if any(each.source == rules.SOURCE and each.probability == chance for each in given):
+    given = (case.decisions or {}).values()
+    if any(_is_derived(case, each, code) for each in given):
         return "replaced by a rule"
-    if chance < combiner.threshold:
+    if case.candidates[code] < combiner.threshold:
         return f"under {combiner.threshold:.0%}"
     lines = {proposals[code].line for proposals in case.proposals.values() if code in proposals}
     if any(each.source == OVERRIDE and each.line in lines for each in given):
@@ -147,15 +151,17 @@ def _given(case: Case, combiner: Combiner | None) -> Rows:
     for code, decision in (case.decisions or {}).items():
         words = case.words(decision.line, decision.first, decision.last)[2]
         yield code, title(code)
-        yield "", f'"{words}" ({_place(case, decision.line)}): {_why(decision, combiner)}'
+        yield "", f'"{words}" ({_place(case, decision.line)}): {_why(case, decision, combiner)}'
 
 
-def _why(decision: Decision, combiner: Combiner | None) -> str:
+def _why(case: Case, decision: Decision, combiner: Combiner | None) -> str:
     chance = _percent(decision.probability)
     if decision.source == OVERRIDE:
         return "an override gives this phrase this code"
     if decision.source == rules.SOURCE:
-        return "a coding rule derived it from another code and the manner, substances, interval or year"
+        origins = [code for code in case.candidates if _is_derived(case, decision, code)]
+        origin = origins[0] if len(origins) == 1 else "another code"
+        return f"a coding rule derived it from {origin} and the manner, substances, interval or year"
     if combiner is None:
         return f"{_short(decision.source)}, the last coder in the pipeline, gives it {chance}"
     if combiner.method != "learned":
