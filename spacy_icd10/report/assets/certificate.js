@@ -69,7 +69,7 @@ function codeRow(entry, code, index, strength) {
   const isKept = codes.includes(code);
   const isRemoved = !isKept && modelAnswer(entry).codes.includes(code);
   const asUnderlying = new Map([...entry.runnersUp, [entry.underlying, entry.confidence]]);
-  const chance = asUnderlying.has(code) ? ` ${percent(asUnderlying.get(code))}` : "";
+  const chance = asUnderlying.has(code) ? ` · ${percent(asUnderlying.get(code))}` : "";
   let choice = "";
   if (code === underlying) choice = element("span", { className: "chosen" }, `Underlying${chance}`);
   else if (about(code).mayBeUnderlying) {
@@ -92,7 +92,7 @@ function codeRows(entry) {
   const { own, others } = listedCodes(entry);
   const strengths = new Map(entry.codes.map(([code, chance, source]) => [code, source === "override" ? source : percent(chance)]));
   const heading = (text, ...rest) => element("tr", { className: "heading" }, element("th", { colSpan: rest.length ? 3 : 6 }, text), ...rest);
-  const columns = [element("th", { className: "narrow number" }, "Probability"), element("th", { colSpan: 2, className: "narrow cause" }, "Underlying cause")];
+  const columns = [element("th", { className: "narrow number" }, "Probability"), element("th", { colSpan: 2, className: "narrow" }, "Underlying cause")];
   return [
     own.length ? heading("Codes", ...columns) : heading("No codes"),
     ...own.map((code, index) => codeRow(entry, code, index, strengths.get(code) ?? "added")),
