@@ -13,6 +13,7 @@ from .coding import Assigned, Coding, Passage
 from .errors import Icd10Error, InputError, PipelineError
 from .models import review
 from .models.case import Case
+from .pipeline.collector import collector_paused
 from .pipeline.combiner import Combiner
 from .pipeline.component import ComponentT, components
 from .pipeline.judge import run_all
@@ -93,11 +94,12 @@ class Coder:
         return cases
 
     def code(self, certificates: Sequence[Certificate]) -> list[Coding]:
-        return [
-            as_coding(case)
-            for start in range(0, len(certificates), _BATCH)
-            for case in self.cases([each.to_text() for each in certificates[start : start + _BATCH]])
-        ]
+        codings: list[Coding] = []
+        for start in range(0, len(certificates), _BATCH):
+            with collector_paused():
+                texts = [each.to_text() for each in certificates[start : start + _BATCH]]
+                codings += map(as_coding, self.cases(texts))
+        return codings
 
 
 def _passage(case: Case, line: int, first: int, last: int) -> Passage:

@@ -12,7 +12,7 @@ import typer
 
 from ..about import __version__
 from ..errors import Icd10Error
-from . import adapt, code, convert, evaluate, tabulate, workflow
+from . import adapt, code, convert, evaluate, explain, report, tabulate, workflow
 
 app = typer.Typer(
     help="Code the causes of death on death certificates in ICD-10.",
@@ -24,6 +24,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(code.code)
+app.command()(report.report)
+app.command()(explain.explain)
 app.command()(tabulate.tabulate)
 app.command()(evaluate.evaluate)
 app.command()(convert.convert)

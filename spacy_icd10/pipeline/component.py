@@ -13,6 +13,7 @@ from spacy.training import Example
 from ..errors import PipelineError
 from ..models.case import Case, State
 from . import storage
+from .collector import collector_paused
 
 GetExamples = Callable[[], Iterable[Example]]
 ComponentT = TypeVar("ComponentT", bound="Component")
@@ -85,9 +86,10 @@ class Component:
             yield from docs
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
-        cases = self._cases(docs)
-        self.run(cases)
-        self.set_annotations(docs, cases)
+        with collector_paused():
+            cases = self._cases(docs)
+            self.run(cases)
+            self.set_annotations(docs, cases)
 
     def _own_pipeline(self, doc: Doc) -> Language | None:
         """The pipeline that is running, unless this component was borrowed by another."""
@@ -108,9 +110,10 @@ class Component:
         return storage.pack(self._state() if self.is_trained else None)
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        state = storage.unpack(data, self.name)
-        if state is not None:
-            self._load(state)
+        with collector_paused():
+            state = storage.unpack(data, self.name)
+            if state is not None:
+                self._load(state)
         self.is_trained = state is not None
         return self
 
