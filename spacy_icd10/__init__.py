@@ -8,8 +8,10 @@ from .certificate import Certificate
 
 if TYPE_CHECKING:
     from .coder import Coder, set_overrides
+    from .display import displacy_options
     from .files import code_file, open_coded
     from .frames import code_frame
+    from .report import write_report
     from .tabulation import tabulate
     from .training.adaptation import adapt
     from .training.corpus import convert
@@ -23,10 +25,12 @@ __all__ = [
     "code_file",
     "code_frame",
     "convert",
+    "displacy_options",
     "evaluate",
     "open_coded",
     "set_overrides",
     "tabulate",
+    "write_report",
 ]
 
 # Every spacy.blank() imports this package, so the rest of it is imported on first use.
@@ -40,6 +44,8 @@ _MODULES = {
     "code_frame": "frames",
     "open_coded": "files",
     "tabulate": "tabulation",
+    "write_report": "report",
+    "displacy_options": "display",
 }
 
 

@@ -8,9 +8,9 @@ import unicodedata
 from functools import lru_cache
 
 _MISSING = frozenset(
-    ["", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "--", ".", "?"]
-    + "u unk unknown inconnu inconnue missing".split()
-    + ["not stated", "not known", "not specified", "not applicable"]
+    {"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "--", ".", "?"}
+    | {"u", "unk", "unknown", "inconnu", "inconnue", "missing"}
+    | {"not stated", "not known", "not specified", "not applicable"}
 )
 _OLDEST = 125
 

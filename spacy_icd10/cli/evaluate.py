@@ -88,7 +88,8 @@ def _tables(report: dict[str, Any]) -> Iterator[str]:
     yield _table(["Gold", "given", "times"], confusions)
     if underlying := report.get("underlying"):
         yield (
-            f"Underlying cause: {underlying['agreement']:.2f} agree ({_range(underlying['agreement_interval'])}), "
+            f"Underlying cause: {underlying['agreement']:.2f} agree "
+            f"({_range(underlying['agreement_interval'])}), "
             f"{underlying['agreement_113_causes']:.2f} on the 113 causes.\n"
             f"Accepted: {underlying['accepted']:.2f}, with agreement {underlying['accepted_agreement']:.2f}."
         )

@@ -11,6 +11,8 @@ CODE_SETS = ("us", "who", "custom")
 
 # Where the code of earlier years is neither the category nor its "other" or "unspecified" code.
 _PREDECESSORS = {"N18.5": "N18.0"}
+# Withdrawn since 2010, and still in use: countries take up WHO's updates in different years.
+_WITHDRAWN_BY_WHO = ("A90", "A91", "B59", "K58.0", "K58.9", "I84", *(f"I84.{n}" for n in range(10)))
 
 
 class _Status(NamedTuple):
@@ -40,11 +42,8 @@ class CodeSet:
             import simple_icd_10 as who
 
             # Mortality files use categories too: the fourth character of W19, say, is only a place.
-            return {
-                code: _Status(code[0] not in "STZ")
-                for code in who.get_all_codes()
-                if who.is_category_or_subcategory(code)
-            }
+            codes = filter(who.is_category_or_subcategory, who.get_all_codes())
+            return {code: _Status(code[0] not in "STZ") for code in (*codes, *_WITHDRAWN_BY_WHO)}
         statuses = {}
         if self.name == "us":
             for row in (files(__package__) / "data/us.tsv").read_text("utf-8").splitlines()[1:]:

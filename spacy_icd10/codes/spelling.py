@@ -30,7 +30,10 @@ class Ranges:
         self._ranges = [(item[0], item[-1] + "~") for item in ends]
 
     def __contains__(self, code: str) -> bool:
-        return any(first <= code <= last for first, last in self._ranges)
+        for first, last in self._ranges:  # noqa: SIM110 - any() takes four times as long
+            if first <= code <= last:
+                return True
+        return False
 
 
 EXTERNAL_CAUSES = Ranges("V01-Y98")

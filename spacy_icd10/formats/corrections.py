@@ -7,7 +7,7 @@ from ..certificate import Certificate
 from ..codes.code_set import CodeSet
 from ..coding import Assigned, Coding, Passage
 from ..errors import InputError
-from .columns import find_column
+from .columns import LINES, find_column
 from .delimited import unguarded
 from .labelled import read_code, read_codes
 from .records import Record, open_records
@@ -30,7 +30,8 @@ def _comparable(text: str) -> str:
 
 
 def _causes(certificate: Certificate) -> dict[int, str]:
-    fields = map(_comparable, (certificate.injury, certificate.part2, *certificate.part1))
+    part1 = certificate.part1[: len(LINES)]  # a table has no columns for more
+    fields = map(_comparable, (certificate.injury, certificate.part2, *part1))
     return {position: text for position, text in enumerate(fields) if text}
 
 

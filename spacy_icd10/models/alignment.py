@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -74,7 +75,7 @@ def align_lines(cases: Sequence[Case], terms: Iterable[Term] = ()) -> list[list[
 
     def units(key: str) -> list[str]:
         stems = key.split()
-        return [*stems, *(f"{a} {b}" for a, b in zip(stems, stems[1:]))]
+        return [*stems, *(f"{a} {b}" for a, b in pairwise(stems))]
 
     lines = [[units(line.key()) for line in case.read] for case in cases]
     terms = list(terms)

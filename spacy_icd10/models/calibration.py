@@ -5,21 +5,26 @@ from collections.abc import Collection, Iterator, Sequence
 
 from ..text.line import CONTENT
 from .case import Case, Match, Proposal, State
-from .logistic import Weights, fit_named
+from .logistic import Weights, fit_named, total
 
 _FEWEST_CERTIFICATES = 3
 _ANY_CODE = ""
 
 
-def _stems(case: Case) -> set[str]:
-    return {word.stem for line in case.read for word in line.words if word.kind == CONTENT}
+def _stems(case: Case) -> list[str]:
+    return list({word.stem: None for line in case.read for word in line.words if word.kind == CONTENT})
 
 
-def _matches(case: Case) -> Iterator[tuple[int, Match, bool]]:
-    """Each match, its line, and whether it is a whole phrase."""
+def _matches(case: Case) -> Iterator[tuple[int, Match, list[str]]]:
+    """Each match, its line, and its own features, the entry first."""
     for index, matches in enumerate(case.matches or ()):
         for match in matches:
-            yield index, match, match[:2] in case.read[index].phrases
+            entry = "=" + match.term
+            yield (
+                index,
+                match,
+                [entry, "#", "#whole"] if match[:2] in case.read[index].phrases else [entry, "#"],
+            )
 
 
 class Calibration:
@@ -33,13 +38,13 @@ class Calibration:
 
     @classmethod
     def fit(cls, cases: Sequence[Case], *, use_entry: bool) -> "Calibration":
-        all_stems = [sorted(_stems(case)) for case in cases]
+        all_stems = [_stems(case) for case in cases]
         seen = Counter(stem for stems in all_stems for stem in stems)
         rows, is_right = [], []
         for case, stems in zip(cases, all_stems):
             common = [stem for stem in stems if seen[stem] >= _FEWEST_CERTIFICATES]
-            for _, match, is_whole in _matches(case):
-                own = ["#", *["#whole"] * is_whole, *["=" + match.term] * use_entry, *common]
+            for _, match, about in _matches(case):
+                own = about[0 if use_entry else 1 :] + common
                 for code in match.codes:
                     rows.append({(owner, feature): 1.0 for owner in (code, _ANY_CODE) for feature in own})
                     is_right.append(code in case.gold)
@@ -53,17 +58,14 @@ class Calibration:
 
     def __call__(self, case: Case) -> dict[str, Proposal]:
         proposals: dict[str, Proposal] = {}
-        stems = sorted(_stems(case))  # a fixed order of addition gives the same sum in every process
-        shared = self.weights[_ANY_CODE]
-        base = shared["#"] + sum([shared[stem] for stem in stems if stem in shared])
-        for index, (first, last, term, codes), is_whole in _matches(case):
-            about = ["=" + term, "#whole"] if is_whole else ["=" + term]
-            for_entry = base + sum([shared[feature] for feature in about if feature in shared])
-            features = [*stems, *about, "#"]
+        weights, stems = self.weights, _stems(case)
+        shared = weights[_ANY_CODE]
+        base = total(shared, stems)
+        for index, (first, last, _, codes), about in _matches(case):
+            for_entry = base + total(shared, about)
             for code in codes:
-                own = self.weights.get(code)
-                score = for_entry + (sum([own[f] for f in features if f in own]) if own else 0.0)
-                if code not in proposals or score > proposals[code].score:
+                score = for_entry + total(weights[code], stems + about) if code in weights else for_entry
+                if code not in proposals or score > proposals[code][0]:
                     proposals[code] = Proposal(score, index, first, last)
         return proposals
 

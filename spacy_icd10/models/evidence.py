@@ -6,25 +6,25 @@ from .case import Case, Decision
 def widen(case: Case, decisions: dict[str, Decision]) -> dict[str, Decision]:
     """Each decision with its whole phrase, in the order of the form."""
     widened = []
-    for code, (probability, source, index, first, last) in decisions.items():
+    for code, decision in decisions.items():
+        probability, source, index, first, last = decision
         line = case.read[index]
-        if first != last or len(line.words) > 1:
-            matches = case.matches[index] if case.matches else []
-            start, end = next((p for p in line.phrases if p[1] >= first >= p[0]), (first, last))
-            for match in matches:
-                if match.first <= first <= match.last:
-                    if code in match.codes:
-                        start, end = min(start, match.first), max(end, match.last)
-                elif (
-                    match.last >= start
-                    and match.first <= end
-                    and _is_spoken_for(decisions, index, *match[:2])
-                ):
-                    # Another cause in the same run of words.
-                    start, end = (match.last + 1, end) if match.last < first else (start, match.first - 1)
-            first, last = line.trim(start, max(end, last)) or (start, end)
-        decision = Decision(probability, source, index, first, last)
-        widened.append((case.lines[index][0], index, first, code, decision))
+        start, end = first, last
+        for phrase in line.phrases:
+            if phrase[1] >= first >= phrase[0]:
+                start, end = phrase
+                break
+        for left, right, _, codes in case.matches[index] if case.matches else ():
+            if left <= first <= right:
+                if code in codes:
+                    start, end = left if left < start else start, right if right > end else end
+            elif right >= start and left <= end and _is_spoken_for(decisions, index, left, right):
+                # Another cause in the same run of words.
+                start, end = (right + 1, end) if right < first else (start, left - 1)
+        start, end = line.trim(start, last if last > end else end) or (start, end)
+        if start != first or end != last:
+            decision = Decision(probability, source, index, start, end)
+        widened.append((case.lines[index][0], index, start, code, decision))
     widened.sort()
     return {code: decision for _, _, _, code, decision in widened}
 

@@ -1,7 +1,7 @@
 """Logistic regression, fitted by scikit-learn and kept as an array."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from math import exp, log
 from typing import Any
@@ -20,8 +20,8 @@ def sigmoid(score: float) -> float:
     return 1 / (1 + exp(-max(score, -60.0)))
 
 
-def logit(probability: float) -> float:
-    probability = min(max(probability, 1e-6), 1 - 1e-6)
+def logit(probability: float, least: float = 1e-6, most: float = 1 - 1e-6) -> float:
+    probability = least if probability < least else most if probability > most else probability
     return log(probability / (1 - probability))
 
 
@@ -54,6 +54,11 @@ def fit_named(
         if abs(weight) >= _LEAST_WEIGHT:
             weights.setdefault(owner, {})[feature] = round(weight, 3)
     return weights, bias
+
+
+def total(weights: Mapping[str, float], names: Iterable[str]) -> float:
+    """The sum of some features' weights."""
+    return sum(filter(None, map(weights.get, names)))
 
 
 def fit_weights(features: Array, is_right: Array, regularization: float = 1.0) -> Array:

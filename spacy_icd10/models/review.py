@@ -14,8 +14,9 @@ _FAMILIAR = 8
 
 _MATERNAL = Ranges("O00-O99, A34, F53, M83.0")
 _FEMALE = Ranges(
-    "O00-O99, A34, B37.3, C51-C58, C79.6, D06, D07.0-D07.3, D25-D28, D39, E28, E89.4, F53, I86.3, M80.0-M80.1,"
-    "M81.0-M81.1, M83.0, N70-N98, N99.2-N99.3, P54.6, Q50-Q52, R87, S31.4, S37.4-S37.6, T19.2-T19.3, T83.3, Y76"
+    "O00-O99, A34, B37.3, C51-C58, C79.6, D06, D07.0-D07.3, D25-D28, D39, E28, E89.4, F53, I86.3,"
+    "M80.0-M80.1, M81.0-M81.1, M83.0, N70-N98, N99.2-N99.3, P54.6, Q50-Q52, R87, S31.4, S37.4-S37.6,"
+    "T19.2-T19.3, T83.3, Y76"
 )
 _MALE = Ranges(
     "B26.0, C60-C63, D07.4-D07.6, D17.6, D29, D40, E29, E89.5, I86.1, N40-N51, Q53-Q55, Q98, R86, S31.2-S31.3"
@@ -46,7 +47,7 @@ def find_uncoded(case: Case, known: Mapping[str, int]) -> list[tuple[int, int, i
         words = [
             word for word in line.words[first : last + 1] if word.kind == CONTENT and word.form.isalpha()
         ]
-        if not case.decisions or any([known.get(word.form, 0) < _FAMILIAR for word in words]):
+        if not case.decisions or any(known.get(word.form, 0) < _FAMILIAR for word in words):
             # A term whose code was given for another line, or merged into one, was not left out.
             matches = case.matches[index] if case.matches else ()
             if not any(
@@ -81,7 +82,7 @@ def reasons(case: Case) -> list[str]:
         found.append("external cause without a manner")
     if is_maternal:
         found.append("maternal death")
-    if (case.age < 1) if case.age is not None else any([code[0] == "P" for code in case.decisions or ()]):
+    if (case.age < 1) if case.age is not None else any(code[0] == "P" for code in case.decisions or ()):
         found.append("infant death")
     return found
 

@@ -1,6 +1,7 @@
 """Coding rules that training certificates show too rarely, or not at all, to be learned."""
 
 from collections.abc import Callable
+from itertools import repeat
 
 from ..certificate import PART2
 from ..codes import external
@@ -54,7 +55,7 @@ def apply_rules(
 
 
 def keep_in_use(case: Case, decisions: Decisions, code_set: CodeSet) -> Decisions:
-    if all([code_set.in_use(code, case.year) for code in decisions]):
+    if all(map(code_set.in_use, decisions, repeat(case.year))):
         return decisions
     return _recode(decisions, {code: code_set.in_year(code, case.year) for code in decisions})
 

@@ -117,12 +117,12 @@ class Selector:
         chance = contest.by_network.get(code)
         doubts = [p if p < 0.5 else 1 - p for p in case.candidates.values()]
         return [
-            logit(min(share, 0.999)),
-            logit(min(max(contest.by_place[code], 0.01), 0.999)),
-            0.0 if chance is None else logit(min(max(chance, 0.01), 0.999)),
+            logit(share, most=0.999),
+            logit(contest.by_place[code], 0.01, 0.999),
+            0.0 if chance is None else logit(chance, 0.01, 0.999),
             chance is None,
             chance or 0.0,
-            logit(min(decision.probability, 0.999)),
+            logit(decision.probability, most=0.999),
             max(doubts, default=0.0),
             min(sum(doubts), 2.0),
             log(len(ranking)),

@@ -11,8 +11,10 @@ from ..text.line import Line
 from .case import Case, Proposal, State
 from .logistic import Array
 from .svm_features import dictionary_features, line_features, parse_groups, record_features
-from .svm_fitting import best_cut, fit_one_vs_rest
+from .svm_fitting import Fitting, best_cut, fit_one_vs_rest
 
+COST = 0.3
+LEAST_WEIGHT = 0.02
 _LOG_ODDS_PER_MARGIN = 4.0
 _CHUNK = 128
 _TUNING_LABELS = 300
@@ -59,7 +61,13 @@ class Svm:
         rows = [sorted(self._columns[name] for name in row if name in self._columns) for row in features]
         return self._table(rows).astype(np.float64)
 
-    def fit(self, cases: Sequence[Case], *, fewest: int, cost: float, tune: bool, jobs: int) -> None:
+    def _fitting(self, cost: float, least_weight: float, jobs: int = 1) -> Fitting:
+        # Dozens of nested intervals share one effect, and cost nothing to keep.
+        return Fitting(cost, np.array([least_weight * (name[0] != "#") for name in self._columns]), jobs)
+
+    def fit(
+        self, cases: Sequence[Case], *, fewest: int, cost: float, least_weight: float, tune: bool, jobs: int
+    ) -> None:
         """Keeps the features found in at least `fewest` cases."""
         features = [self._features(case) for case in cases]
         seen = Counter(chain.from_iterable(features))
@@ -72,12 +80,11 @@ class Svm:
         rows = _rows_by_code(cases)
         self.labels = sorted(rows)
         positives = [rows[code] for code in self.labels]
-        self.cut = (
-            _tuned_cut(table, positives, cost, jobs) if tune and len(cases) >= _FEWEST_TO_TUNE_ON else 0.0
-        )
-        self._set_weights(*_rounded(*fit_one_vs_rest(table, positives, cost, jobs)))
+        fitting = self._fitting(cost, least_weight, jobs)
+        self.cut = _tuned_cut(table, positives, fitting) if tune and len(cases) >= _FEWEST_TO_TUNE_ON else 0.0
+        self._set_weights(*_rounded(*fit_one_vs_rest(table, positives, fitting)))
 
-    def refit(self, cases: Sequence[Case], codes: Collection[str], cost: float) -> None:
+    def refit(self, cases: Sequence[Case], codes: Collection[str]) -> None:
         """Learns some codes afresh from `cases` alone, on the features that it already has."""
         from scipy.sparse import hstack
 
@@ -87,7 +94,8 @@ class Svm:
         weights, bias = self._by_label[:, kept], self._bias[kept]
         if renewed:
             table = self._training_table([self._features(case) for case in cases])
-            new_weights, new_bias = _rounded(*fit_one_vs_rest(table, [rows[code] for code in renewed], cost))
+            positives, fitting = [rows[code] for code in renewed], self._fitting(COST, LEAST_WEIGHT)
+            new_weights, new_bias = _rounded(*fit_one_vs_rest(table, positives, fitting))
             weights, bias = hstack([weights, new_weights]), np.concatenate([bias, new_bias])
         self.labels = [self.labels[index] for index in kept] + renewed
         self._set_weights(weights.tocsr(), bias)
@@ -107,12 +115,14 @@ class Svm:
 
     def _record_margins(self, case: Case) -> Array:
         """The bias, and the share of the age, year and manner, which many certificates have in common."""
-        key = (None if case.age is None else case.age // 5, case.year, case.manner)
+        age = case.age // 5 if case.age is not None and "a" in self.groups else None
+        key = (age, case.year, case.manner)
         if key not in self._records:
             if len(self._records) > 1000:
                 self._records.clear()
             columns = [] if self.weighted else self._record_columns(case.age, case.year, case.manner)
-            self._records[key] = self._bias + self._weights[columns].sum(0) - np.float32(self.cut)
+            share = self._product(self._table([columns]))[0] if columns else 0
+            self._records[key] = self._bias + share - np.float32(self.cut)
         return self._records[key]
 
     def _row(self, case: Case) -> Collection[int]:
@@ -126,12 +136,20 @@ class Svm:
             row.update(dict.fromkeys(self._record_columns(case.age, case.year, case.manner)))
         return row
 
+    def _product(self, table: Any) -> Array:
+        """`table @ weights`, several times faster: `toarray` adds up the weights of each row's features."""
+        picked = self._weights[table.indices]
+        values = picked.data * np.repeat(table.data, np.diff(picked.indptr)) if self.weighted else picked.data
+        shape = (table.shape[0], len(self.labels))
+        margins: Array = type(table)((values, picked.indices, picked.indptr[table.indptr]), shape).toarray()
+        return margins
+
     def __call__(self, cases: Sequence[Case], *, least: float, single: bool) -> list[dict[str, Proposal]]:
         """The codes whose log-odds pass `least`, or with `single` each certificate's best code."""
         results: list[dict[str, Proposal]] = [{} for _ in cases]
         for start in range(0, len(cases), _CHUNK):
             chunk = cases[start : start + _CHUNK]
-            margins = (self._table([self._row(case) for case in chunk]) @ self._weights).toarray()
+            margins = self._product(self._table([self._row(case) for case in chunk]))
             margins += np.array([self._record_margins(case) for case in chunk])
             if single:
                 rows, labels = np.arange(len(chunk)), margins.argmax(1)
@@ -215,13 +233,13 @@ def _rounded(weights: Any, bias: Array) -> tuple[Any, Array]:
     return weights, bias
 
 
-def _tuned_cut(table: Any, positives: Sequence[Array], cost: float, jobs: int) -> float:
+def _tuned_cut(table: Any, positives: Sequence[Array], fitting: Fitting) -> float:
     """The threshold with the best F on every fifth row, for a sample of the labels fitted on the others."""
     sample = sorted(positives, key=len)[:: max(1, len(positives) // _TUNING_LABELS)]
     is_tested = np.arange(table.shape[0]) % 5 == 0
     renumbered = np.cumsum(~is_tested) - 1
     fitted = [renumbered[rows[~is_tested[rows]]] for rows in sample]
-    weights, bias = fit_one_vs_rest(table[~is_tested], fitted, cost, jobs)
+    weights, bias = fit_one_vs_rest(table[~is_tested], fitted, fitting)
     margins = (table[is_tested] @ weights).toarray() + bias
     is_right = np.zeros(margins.shape, bool)
     for label, rows in enumerate(sample):

@@ -2,29 +2,34 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .logistic import Array
 
 _ROUNDS = 5
-_LEAST_WEIGHT = 0.08  # dropping smaller weights halves the time to code, for about 0.1 F
 _BLOCK = 64  # labels whose margins are checked in one matrix product
 
 
-def fit_one_vs_rest(table: Any, positives: Sequence[Array], cost: float, jobs: int = 1) -> tuple[Any, Array]:
+class Fitting(NamedTuple):
+    cost: float
+    least_weights: Array  # for each feature, the size under which a weight is dropped
+    jobs: int = 1
+
+
+def fit_one_vs_rest(table: Any, positives: Sequence[Array], fitting: Fitting) -> tuple[Any, Array]:
     """Sparse weights [features, labels] and biases. `positives` lists each label's rows of `table`."""
     from joblib import Parallel, delayed
     from scipy.sparse import hstack
 
     blocks = [positives[start : start + _BLOCK] for start in range(0, len(positives), _BLOCK)]
-    fitted = Parallel(jobs)(delayed(_fit_block)(table, block, cost) for block in blocks)
+    fitted = Parallel(fitting.jobs)(delayed(_fit_block)(table, block, fitting) for block in blocks)
     return hstack([weights for weights, _ in fitted]).tocsr(), np.concatenate([bias for _, bias in fitted])
 
 
-def _fit_block(table: Any, positives: Sequence[Array], cost: float) -> tuple[Any, Array]:
-    """An SVM depends only on the rows inside its margin. Start from the likeliest, and add any that are missed."""
+def _fit_block(table: Any, positives: Sequence[Array], fitting: Fitting) -> tuple[Any, Array]:
+    """An SVM depends only on the rows inside its margin. Start from the likeliest, and add any missed."""
     from scipy.sparse import csc_array
     from sklearn import config_context
     from sklearn.exceptions import ConvergenceWarning
@@ -58,10 +63,10 @@ def _fit_block(table: Any, positives: Sequence[Array], cost: float) -> tuple[Any
                 if is_positive[label, rows].all() or not len(positives[label]):
                     bias[label] = 1 if len(positives[label]) else -1
                     continue
-                model = LinearSVC(C=cost, dual=True, tol=0.05, max_iter=200, random_state=0)
+                model = LinearSVC(C=fitting.cost, dual=True, tol=0.05, max_iter=200, random_state=0)
                 model.fit(table[rows], is_positive[label, rows])
                 weights[:, label], bias[label] = model.coef_[0], model.intercept_[0]
-    weights[np.abs(weights) < _LEAST_WEIGHT] = 0
+    weights[np.abs(weights) < fitting.least_weights[:, None]] = 0
     return csc_array(weights), bias
 
 

@@ -10,6 +10,7 @@ from ..codes.scoring import Tally, percent
 from ..models.case import Case
 
 SPANS_KEY = "icd10"
+_DISPLACY_KEY = "sc"  # what its span style shows by default
 ASSIGNS = ["doc.cats", "doc.ents", "doc.spans"]
 SCORE_WEIGHTS: dict[str, float | None] = {
     "cats_score": 1.0,
@@ -29,7 +30,8 @@ Doc.set_extension("icd10_review", default=[], force=True)
 
 def write_codes(doc: Doc, case: Case) -> None:
     others = list(doc.ents) if doc.has_annotation("ENT_IOB") else []
-    if SPANS_KEY in doc.spans:  # an earlier coder's answer gives way
+    groups = doc.spans
+    if SPANS_KEY in groups:  # an earlier coder's answer gives way
         earlier = set(given_codes(doc))
         others = [entity for entity in others if entity.label_ not in earlier]
         doc.cats = {label: score for label, score in doc.cats.items() if label not in earlier}
@@ -43,7 +45,9 @@ def write_codes(doc: Doc, case: Case) -> None:
         )
         assert span is not None
         spans.append((-probability, span.start, span.end, code, span))
-    doc.spans[SPANS_KEY] = SpanGroup(doc, name=SPANS_KEY, spans=[entry[4] for entry in spans])
+    groups[SPANS_KEY] = group = SpanGroup(doc, name=SPANS_KEY, spans=[entry[4] for entry in spans])
+    if _DISPLACY_KEY not in groups or groups[_DISPLACY_KEY].name == SPANS_KEY:
+        groups[_DISPLACY_KEY] = group
     taken = {index for entity in others for index in range(entity.start, entity.end)}
     for _, start, end, _, span in sorted(spans):
         if taken.isdisjoint(range(start, end)):

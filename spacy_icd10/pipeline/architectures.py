@@ -11,10 +11,10 @@ from ..models.sequence.network import SequenceNetwork, Settings
 @registry.architectures("icd10.ParallelDecoder.v1")
 def build_parallel(
     buckets: int = 65536,
-    embedding: int = 128,
-    hidden: int = 128,
+    embedding: int = 96,
+    hidden: int = 96,
     width: int = 128,
-    decoder_width: int = 96,
+    decoder_width: int = 64,
     decoder_depth: int = 2,
 ) -> NetworkModel:
     sizes = Sizes(buckets, embedding, hidden, width, decoder_width, decoder_depth)

@@ -46,7 +46,7 @@ class EncoderDecoder(Proposer):
         augmenter: Any = None,
         causal_table: Any = None,
     ) -> None:
-        """`all_codes` makes an output of every code in the set. The augmenter draws its examples from `terms`."""
+        """`all_codes` makes an output of every code in the set. The augmenter draws on `terms`."""
         normalizer = self._find(nlp, Normalizer)
         cases, held_out = training_cases(self, nlp, get_examples)
         examples = [term for source in terms.values() for term in source(normalizer.code_set)]

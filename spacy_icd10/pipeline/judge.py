@@ -22,7 +22,7 @@ def run_all(components: Sequence[Component], cases: Sequence[Case]) -> None:
 
 
 class Judge(Component):
-    """The network keeps learning after `initialize`, so a judge refits before its next use after any update."""
+    """The network keeps learning after `initialize`, so after any update a judge refits before use."""
 
     _trial: tuple[list[Component], list[Case]] | None = None
     _is_stale = False
@@ -46,7 +46,7 @@ class Judge(Component):
         raise NotImplementedError
 
     def adapt(self, nlp: Language, seen: list[Case], held_out: list[Case], changed: Collection[str]) -> None:
-        """Adds an office's certificates to what it knows, and relearns the `changed` codes from them alone."""
+        """Adds an office's certificates to its counts, and relearns the `changed` codes from them alone."""
         self._forget(changed)
         self._learn_priors(seen)
         if held_out:

@@ -7,7 +7,7 @@ from spacy.language import Language
 
 from ..models.case import Case, Proposal, State
 from ..models.logistic import logit
-from ..models.svm import Svm
+from ..models.svm import COST, LEAST_WEIGHT, Svm
 from .annotations import ASSIGNS, SCORE_WEIGHTS
 from .component import GetExamples
 from .dictionary import DictionaryMatcher
@@ -36,20 +36,25 @@ class SvmClassifier(Proposer):
         get_examples: GetExamples,
         *,
         nlp: Language,
-        cost: float = 0.3,
+        cost: float = COST,
+        least_weight: float = LEAST_WEIGHT,
         min_count: int = 3,
         tune_threshold: bool = True,
         terms: Mapping[str, Any] = {},
         jobs: int = 1,
     ) -> None:
-        """`cost` is scikit-learn's C. `terms` are further one-line examples."""
+        """`cost` is scikit-learn's C. Weights under `least_weight` are dropped, which speeds up coding.
+
+        `terms` are further one-line examples.
+        """
         normalizer = self._find(nlp, Normalizer)
         cases = training_cases(self, nlp, get_examples)[0]
         examples = {term[:2]: None for source in terms.values() for term in source(normalizer.code_set)}
         cases += [normalizer.labelled(text, codes, None) for text, codes in examples]
         if "fst" in self.svm.groups:
             self._find(nlp, DictionaryMatcher).process_for_training(cases)
-        self.svm.fit(cases, fewest=min_count, cost=cost, tune=tune_threshold and self.multi_label, jobs=jobs)
+        tune = tune_threshold and self.multi_label
+        self.svm.fit(cases, fewest=min_count, cost=cost, least_weight=least_weight, tune=tune, jobs=jobs)
         self.is_trained = True
 
     def predict(self, cases: Sequence[Case]) -> list[dict[str, Proposal]]:

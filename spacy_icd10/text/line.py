@@ -55,7 +55,7 @@ class Line:
         return " ".join([word.stem for word in words if word.kind != STOP])
 
     def trim(self, first: int, last: int) -> tuple[int, int] | None:
-        """The same words without "history of", "probable" and their like at the ends. None if none is left."""
+        """The same words without "history of", "probable" and their like at the ends. None if all go."""
         words = self.words
         while first <= last and (words[first].is_filler or words[first].kind != CONTENT):
             first += 1

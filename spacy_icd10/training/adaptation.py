@@ -44,7 +44,6 @@ _BATCH = 48
 _STEPS = 300
 _LEARN_RATE = 0.0008
 _DROPOUT = 0.1
-_SVM_COST = 0.3
 
 
 def adapt(
@@ -64,7 +63,7 @@ def adapt(
         raise InputError(f"{coded}: no row has a code.")
     fix_random_seed(0)
     base = load_pipeline(model)
-    about = f"Adapted from {base.lang}_{base.meta['name']} {base.meta['version']} on {len(records):,} certificates."
+    about = f"Adapted from {Coder(base).name} on {len(records):,} certificates."
     nlp = export.cleaned(base, name=f"icd10_{name}", description=about, performance={}, evaluation={})
     _admit_codes(nlp, records)
     normalizer = find_component(nlp, Normalizer)
@@ -87,7 +86,7 @@ def adapt(
         elif isinstance(component, SvmClassifier):
             if matcher:
                 matcher.process_for_training(seen)
-            component.svm.refit(seen, changed, _SVM_COST)
+            component.svm.refit(seen, changed)
         elif isinstance(component, EncoderDecoder):
             _fine_tune(component, normalizer, cases, seen, epochs)
         elif isinstance(component, Judge):

@@ -128,7 +128,7 @@ def _calibration_error(records: Sequence[Coded], codings: Sequence[Coding], igno
 
 
 def _confusions(pairs: Iterable[tuple[set[str], set[str]]]) -> list[Report]:
-    """A missed code is paired with the false code most like it, if they share a letter or nothing else is wrong."""
+    """A missed code pairs with the nearest false one, if they share a letter or are the only errors."""
     counts: Counter[tuple[str | None, str | None]] = Counter()
     for wanted, given in pairs:
         missed, false = sorted(wanted - given), sorted(given - wanted)

@@ -18,10 +18,12 @@ Array = NDArray[Any]
 
 # Lines are padded to the next of these. That depends on the line alone, so its batch cannot change its codes.
 _LINE_WIDTHS = [1, 2, 3, 4, 6, 9, 14, 22, *(32 * 2**n for n in range(MAX_LENGTH.bit_length()))]
-_CANDIDATE_WIDTHS = [2, 4, 6, 9, 13, 20, 32, 64, 128, 256]
+_CANDIDATE_WIDTHS = [1, 2, 3, 4, 6, 8, 11, 15, 21, 32, 64, 128, 256]
 _MANNER_IDS = {manner: index for index, manner in enumerate(MANNERS[:5], 1)}  # "pending" tells nothing
 
-LEAST_PROBABILITY = 0.01
+_LEAST_PROBABILITY = 0.016
+_LEAST_GROUP_SCORE = -4.6  # log-odds
+_GROUPS_PER_WORD = 8
 N_SETTINGS = 2 * (len(_MANNER_IDS) + 1)
 N_PLACES = 7  # lines a to e, Part II, the injury description
 N_AGES = 22
@@ -105,6 +107,20 @@ def bucket_lines(lines: Sequence[Line], settings: Sequence[int], rows: dict[Word
             )
 
 
+def likely_groups(scores: Array) -> tuple[Array, Array, Array]:
+    """Of [words, groups] log-odds, the word, group and score of those that could give a candidate."""
+    found = np.flatnonzero(scores > _LEAST_GROUP_SCORE)
+    words, groups = np.divmod(found, scores.shape[1])
+    best = scores.reshape(-1)[found]
+    crowded = np.flatnonzero(np.bincount(words) > _GROUPS_PER_WORD)
+    if not len(crowded):
+        return words, groups, best
+    least = np.full(len(scores), -np.inf, np.float32)
+    least[crowded] = np.partition(scores[crowded], -_GROUPS_PER_WORD)[:, -_GROUPS_PER_WORD]
+    kept = best >= least[words]
+    return words[kept], groups[kept], best[kept]
+
+
 def strongest(keys: Array, probability: Array, preference: Array) -> tuple[Array, Array, Array]:
     """Pools rows that share a key. Gives each key's preferred row, its noisy-or, and each row's pool."""
     order = np.lexsort((-preference, keys))
@@ -129,10 +145,10 @@ def pool_by_line(
     lines: Array, positions: Array, proposer: Array, codes: Array, probabilities: Array
 ) -> LineProposals:
     """`codes` and `probabilities` hold, for each `proposer`, the members of one group of codes."""
-    pair, member = np.nonzero(probabilities > LEAST_PROBABILITY / 2)
+    pair, member = np.nonzero(probabilities > _LEAST_PROBABILITY / 2)
     code, probability, proposer = codes[pair, member], probabilities[pair, member], proposer[pair]
     best, pooled, _ = strongest(lines[proposer] * 2**20 + code, probability, probability)
-    best, pooled = best[pooled > LEAST_PROBABILITY], pooled[pooled > LEAST_PROBABILITY]
+    best, pooled = best[pooled > _LEAST_PROBABILITY], pooled[pooled > _LEAST_PROBABILITY]
     proposer = proposer[best]
     return LineProposals(lines[proposer], code[best], pooled, positions[proposer], proposer)
 

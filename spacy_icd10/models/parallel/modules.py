@@ -1,4 +1,4 @@
-"""The network, in three parts that are exported one by one."""
+"""The network, in four parts that are exported one by one."""
 
 from functools import partial
 
@@ -6,11 +6,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .layout import FIRST_RANK_OF_PART2, LEAST_PROBABILITY, N_AGES, N_FEATURES, N_SETTINGS, Labels, Sizes
+from .layout import FIRST_RANK_OF_PART2, N_AGES, N_FEATURES, N_SETTINGS, Labels, Sizes
 
-GROUPS_PER_WORD = 8
 CAUSAL_RANK = 24
-_MEMBER_WIDTH = 64
+_GROUP_WIDTH = 64  # scoring every category is the largest product, so it reads only part of a state
+_MEMBER_WIDTH = 48
 _HEADS = 4
 _PAIR_FEATURES = 12
 _ROLES = 6
@@ -47,10 +47,33 @@ class Encoder(nn.Module):
         return states
 
 
-class Proposer(nn.Module):
-    """Each word scores every category, then shares a likely one out among its codes."""
+class GroupScorer(nn.Module):
+    """Each word scores every category. A category shares a vector with its block of ten."""
 
     block_of: Tensor
+
+    def __init__(self, sizes: Sizes, labels: Labels) -> None:
+        super().__init__()
+        self.register_buffer("block_of", _blocks(labels)[labels.members[:, 0]], persistent=False)
+        self.groups = _table(len(labels.members), _GROUP_WIDTH, 0.03)
+        self.blocks = _table(260, _GROUP_WIDTH, 0.03)
+        self.group_bias = nn.Parameter(torch.full((len(labels.members),), -8.0))
+
+    def _vectors(self) -> Tensor:
+        return self.groups + self.blocks.index_select(0, self.block_of)
+
+    def forward(self, states: Tensor) -> Tensor:
+        return functional.linear(states[:, :_GROUP_WIDTH] * 1.5, self._vectors(), self.group_bias)
+
+    def score_pairs(self, states: Tensor, words: Tensor, groups: Tensor) -> Tensor:
+        """Some cells of what `forward` gives."""
+        chosen = states[:, :_GROUP_WIDTH].index_select(0, words) * 1.5
+        return (chosen * self._vectors().index_select(0, groups)).sum(1) + self.group_bias[groups]
+
+
+class MemberScorer(nn.Module):
+    """Shares a word's probability for a category out among its codes."""
+
     members: Tensor
     digit_of: Tensor
     absent: Tensor
@@ -58,41 +81,20 @@ class Proposer(nn.Module):
     def __init__(self, sizes: Sizes, labels: Labels) -> None:
         super().__init__()
         members = torch.from_numpy(labels.members)
-        # Codes share a vector with their block, and with the same fourth character in their chapter.
+        # A code shares a vector with those of its letter that have the same fourth character.
         digits = torch.tensor([int(code[4]) if code[4:] else 10 for code in labels.codes])
-        self.register_buffer("block_of", _blocks(labels)[members[:, 0]], persistent=False)
         self.register_buffer("digit_of", _letters(labels) * 11 + digits, persistent=False)
         self.register_buffer("members", members.clamp(min=0), persistent=False)
         self.register_buffer("absent", (members < 0) * -1e4, persistent=False)
-        self.groups = _table(len(members), sizes.width, 0.02)
-        self.blocks = _table(260, sizes.width, 0.02)
-        self.group_bias = nn.Parameter(torch.full((len(members),), -8.0))
         self.codes = _table(len(labels.codes), _MEMBER_WIDTH, 0.02)
         self.digits = _table(286, _MEMBER_WIDTH, 0.02)
         self.narrow = nn.Linear(sizes.width, _MEMBER_WIDTH)
 
-    def group_vectors(self) -> Tensor:
-        return self.groups + self.blocks.index_select(0, self.block_of)
-
-    def group_scores(self, states: Tensor) -> Tensor:
-        return functional.linear(states, self.group_vectors(), self.group_bias)
-
-    def likely(self, scores: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The (word, group, score) triples that could give a candidate."""
-        best, groups = scores.topk(min(GROUPS_PER_WORD, len(self.members)), 1)
-        kept = (best.sigmoid() > LEAST_PROBABILITY / 2).flatten().nonzero().flatten()
-        words = kept.div(min(GROUPS_PER_WORD, len(self.members)), rounding_mode="trunc")
-        return words, groups.flatten().index_select(0, kept), best.flatten().index_select(0, kept)
-
-    def share_out(self, states: Tensor, words: Tensor, groups: Tensor, scores: Tensor) -> Tensor:
+    def forward(self, states: Tensor, words: Tensor, groups: Tensor, scores: Tensor) -> Tensor:
         codes = self.codes + self.digits.index_select(0, self.digit_of)
         vectors = functional.embedding(self.members.index_select(0, groups), codes)
         within = (vectors * self.narrow(states).index_select(0, words).unsqueeze(1)).sum(2)
         return scores.sigmoid().unsqueeze(1) * (within + self.absent.index_select(0, groups)).softmax(1)
-
-    def forward(self, states: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        words, groups, scores = self.likely(self.group_scores(states))
-        return words, groups, self.share_out(states, words, groups, scores)
 
 
 class _Layer(nn.Module):
@@ -122,7 +124,7 @@ class _Layer(nn.Module):
 
 
 class Decoder(nn.Module):
-    """The candidates of a certificate attend to each other: they merge, compete, and find the underlying one."""
+    """A certificate's candidates attend to each other: they merge, compete, and find the underlying one."""
 
     group_of: Tensor
     block_of: Tensor
@@ -152,7 +154,7 @@ class Decoder(nn.Module):
 
     def _relations(self, codes: Tensor, strength: Tensor, where: Tensor) -> tuple[Tensor, Tensor]:
         """Features of each pair of candidates, and of each one's part in the causal sequence."""
-        line, word, category = (where.unsqueeze(1) - where.unsqueeze(2)).sign().unbind(3)
+        line, word, category = ((each.unsqueeze(1) - each.unsqueeze(2)).sign() for each in where.unbind(2))
         below, above, same_line = line.relu(), (-line).relu(), 1 - line.abs()
         due_to = functional.embedding(codes, self.effects) @ functional.embedding(
             codes, self.causes
@@ -163,7 +165,7 @@ class Decoder(nn.Module):
         pairs = [below, above, same_line * word.relu(), before, same_line * (1 - word.abs())]
         pairs += [1 - category.abs(), other, due_to, gives_rise]
         pairs += [due_to * below, gives_rise * above, (1 - gives_rise) * above]
-        # What WHO's selection rules ask: is it first on its line, is a cause below it, does it explain those above?
+        # WHO's selection rules ask: is it first on its line, is a cause below it, does it explain the rest?
         lower = below * (where[:, :, 0] < FIRST_RANK_OF_PART2).unsqueeze(1)
         roles = [before, lower, lower * due_to, pairs[-2], pairs[-1], due_to * category.abs()]
         return torch.stack(pairs, 3), (torch.stack(roles, 2) * other.unsqueeze(2)).max(3)[0]
@@ -191,5 +193,6 @@ class Network(nn.Module):
         super().__init__()
         self.words = _table(sizes.buckets, sizes.embedding, 0.05)
         self.encoder = Encoder(sizes)
-        self.proposer = Proposer(sizes, labels)
+        self.group_scorer = GroupScorer(sizes, labels)
+        self.member_scorer = MemberScorer(sizes, labels)
         self.decoder = Decoder(sizes, labels)

@@ -14,6 +14,7 @@ _CACHED_WORDS = 50_000
 _LEAST_REPORTED = -4.0  # log-odds
 # Rows at a time. This keeps each step within the processor's cache, and memory flat.
 _CHUNK = 512
+_WORD_CHUNK = 256
 
 
 def compress(weights: Mapping[str, Array]) -> dict[str, Array]:
@@ -47,17 +48,18 @@ class _Graph:
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         self._names = [entry.name for entry in self._session.get_inputs()]
 
-    def __call__(self, *inputs: Array) -> list[Array]:
-        outputs: list[Array] = self._session.run(None, dict(zip(self._names, inputs)))
-        return outputs
+    def __call__(self, *inputs: Array) -> Array:
+        output: Array = self._session.run(None, dict(zip(self._names, inputs)))[0]
+        return output
 
 
 class Runtime:
     def __init__(self, labels: Labels, stored: Mapping[str, Array], graphs: Mapping[str, bytes]) -> None:
         self._labels = labels
         self._words, self._scales = stored["words"], stored["word_scales"]
-        self._encode, self._propose, self._decide = (
-            _Graph(graphs[part], stored, part) for part in ("encoder", "proposer", "decoder")
+        self._encode, self._score_groups, self._score_members, self._decide = (
+            _Graph(graphs[part], stored, part)
+            for part in ("encoder", "group_scorer", "member_scorer", "decoder")
         )
         self._width = len(stored["encoder.norm.weight"])
         self._rows: dict[Word, int] = {}
@@ -81,6 +83,12 @@ class Runtime:
             self._vectors[first : first + len(chunk)] = np.add.reduceat(scaled, np.cumsum(lengths) - lengths)
             self._rows.update(zip(chunk, range(first, first + len(chunk))))
 
+    def _propose(self, all_states: Array, start: int) -> tuple[Array, Array, Array]:
+        """For each likely group of a chunk of words: the word, the group's codes and their probabilities."""
+        states = all_states[start : start + _WORD_CHUNK]
+        words, groups, scores = layout.likely_groups(self._score_groups(states))
+        return words + start, self._labels.members[groups], self._score_members(states, words, groups, scores)
+
     def _read(self, lines: Sequence[Line], settings: Sequence[int]) -> None:
         """Leaves on each line one row for each code it proposes: code, probability, position, state."""
         self._embed(lines)
@@ -89,15 +97,13 @@ class Runtime:
         ends = [0] * len(lines)
         if buckets:
             states = np.concatenate(
-                [self._encode(self._vectors[b.words], b.settings, b.proposers)[0] for b in buckets]
+                [self._encode(self._vectors[b.words], b.settings, b.proposers) for b in buckets]
             )
-            parts = [self._propose(states[start : start + _CHUNK]) for start in range(0, len(states), _CHUNK)]
+            parts = [self._propose(states, start) for start in range(0, len(states), _WORD_CHUNK)]
             found = layout.pool_by_line(
                 np.concatenate([bucket.lines for bucket in buckets]),
                 np.concatenate([bucket.positions for bucket in buckets]),
-                np.concatenate([part[0] + n * _CHUNK for n, part in enumerate(parts)]),
-                self._labels.members[np.concatenate([part[1] for part in parts])],
-                np.concatenate([part[2] for part in parts]),
+                *map(np.concatenate, zip(*parts)),
             )
             table = np.empty((len(found.line), 3 + self._width), np.float32)
             table[:, 0], table[:, 1], table[:, 2] = found.code, found.probability, found.position
@@ -150,5 +156,5 @@ class Runtime:
                     candidates.where[rows],
                     mask.astype(np.float32),
                     context[all_cases[start : start + step]],
-                )[0][mask]
+                )[mask]
         return scores

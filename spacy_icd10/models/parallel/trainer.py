@@ -146,26 +146,26 @@ class Trainer:
 
         Only gold and likely categories are scored with a gradient, which makes 9,000 codes affordable.
         """
-        proposer, labels = self.network.proposer, self.labels
+        network, labels = self.network, self.labels
         with torch.no_grad():
-            all_scores = proposer.group_scores(states)
-            likely_words, likely_groups, _ = proposer.likely(all_scores)
+            all_scores = network.group_scorer(states).numpy()
+        likely_words, likely_groups, _ = layout.likely_groups(all_scores)
         by_case = np.argsort(case_of_word, kind="stable")
         first = np.searchsorted(case_of_word[by_case], gold >> 20)
         counts = np.searchsorted(case_of_word[by_case], gold >> 20, side="right") - first
         gold_ids = np.repeat(np.arange(len(gold)), counts)
         gold_words, gold_codes = by_case[_spans(first, counts)], gold[gold_ids] % 2**20
-        current = all_scores.numpy()[gold_words, labels.group[gold_codes]]
+        current = all_scores[gold_words, labels.group[gold_codes]]
         best = np.full(len(gold), -np.inf, np.float32)
         np.maximum.at(best, gold_ids, current)
         near = current > best[gold_ids] - _GOLD_MARGIN
         gold_ids, gold_words, gold_codes = gold_ids[near], gold_words[near], gold_codes[near]
 
-        keys = [gold_words * 2**20 + labels.group[gold_codes], (likely_words * 2**20 + likely_groups).numpy()]
+        keys = [gold_words * 2**20 + labels.group[gold_codes], likely_words * 2**20 + likely_groups]
         pairs, pair_of = np.unique(np.concatenate(keys), return_inverse=True)
         words, groups = _tensor(pairs >> 20), _tensor(pairs % 2**20)
-        scores = (states.index_select(0, words) * proposer.group_vectors().index_select(0, groups)).sum(1)
-        probabilities = proposer.share_out(states, words, groups, scores + proposer.group_bias[groups])
+        scores = network.group_scorer.score_pairs(states, words, groups)
+        probabilities = network.member_scorer(states, words, groups, scores)
 
         is_wrong = ~np.isin(case_of_word[pairs >> 20, None] * 2**20 + labels.members[pairs % 2**20], gold)
         wrong = -torch.log1p(-0.99999 * (probabilities * _tensor(is_wrong)).sum(1)).sum()
@@ -214,7 +214,8 @@ class Trainer:
         states = torch.zeros(2, 3, sizes.width)
         inputs = {
             "encoder": (torch.zeros(2, 3, sizes.embedding), torch.zeros(2, dtype=whole), torch.arange(4)),
-            "proposer": (states[0],),
+            "group_scorer": (states[0],),
+            "member_scorer": (states[0], torch.arange(2), torch.zeros(2, dtype=whole), torch.zeros(2)),
             "decoder": (
                 torch.zeros(2, 3, dtype=whole),
                 states,

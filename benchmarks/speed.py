@@ -1,0 +1,124 @@
+"""Times the shipped pipeline beside its peers, and prints the figures of docs/performance.md.
+
+    python benchmarks/speed.py WORK_FOLDER [--limsi MODEL] [--only PATTERN]
+
+The fitted peers and the generated files are kept in the work folder. Needs Linux, for CPU affinity.
+"""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+import certificates
+import joblib
+from peers import PEERS
+
+Measure = Callable[[], dict[str, float]]
+
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+def run(arguments: list, cores: int = 1) -> tuple[str, float, float]:
+    """A Python process's output, its seconds, and the peak megabytes of it or its largest worker."""
+    allowed = sorted(os.sched_getaffinity(0))[:cores]
+    start = perf_counter()
+    # A direct child would inherit this process's peak memory.
+    process = subprocess.run(
+        ["time", "-f", "%M", sys.executable, *map(str, arguments)],
+        env=os.environ | _ONE_THREAD,
+        preexec_fn=partial(os.sched_setaffinity, 0, allowed),
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return process.stdout, perf_counter() - start, int(process.stderr.split()[-1]) / 1000
+
+
+def timed(interface: str, model: object, file: Path, unit: str = "certificates/s") -> dict[str, float]:
+    output, _, megabytes = run([Path(__file__).with_name("timed.py"), interface, model, file])
+    return {unit: float(output), "MB": megabytes}
+
+
+def script(code: str) -> dict[str, float]:
+    return {"s": run(["-c", code])[1]}
+
+
+def fitted_peer(name: str, train: Path, path: Path) -> dict[str, float]:
+    if not path.exists():
+        rows, start = certificates.read(train), perf_counter()
+        joblib.dump(PEERS[name](rows), path)
+        path.with_suffix(".seconds").write_text(str(perf_counter() - start))
+    return {"s": float(path.with_suffix(".seconds").read_text())}
+
+
+def generated(dev: Path, work: Path, count: int, new_words: bool = False) -> Path:
+    path = work / f"{count}{'_new_words' * new_words}.csv"
+    if not path.exists():
+        certificates.write(path, certificates.recombined(certificates.read(dev), count, new_words=new_words))
+    return path
+
+
+def measures(options: argparse.Namespace) -> Iterator[tuple[str, Measure, int]]:
+    """Each measurement's name, and how often to repeat it."""
+    work, model = options.work, options.model
+    train, dev = options.data / "train.csv", options.data / "dev.csv"
+    saved = {name: work / f"{kind.__name__}.joblib" for name, kind in PEERS.items()}
+
+    def command(count: int, cores: int, new_words: bool = False) -> dict[str, float]:
+        file = generated(dev, work, count, new_words)
+        _, seconds, peak = run(
+            ["-m", "spacy_icd10", "code", file, "-o", work / "out.csv", "--model", model], cores
+        )
+        return {"certificates/s": count / seconds, "MB": peak}
+
+    for name, path in saved.items():
+        yield f"fit {name}", partial(fitted_peer, name, train, path), 1
+    yield "fit icd10_svm", partial(timed, "fit_svm", "ubm", train, "s"), 1
+    for size, file, repeats in (("dev", dev, 5), ("50,000", generated(dev, work, 50_000), 1)):
+        for name, path in saved.items():
+            yield f"{size}: {name}", partial(timed, "peer", path, file), repeats
+        yield f"{size}: nlp.pipe", partial(timed, "pipe", model, file), repeats
+        yield f"{size}: code_frame", partial(timed, "frame", model, file), repeats
+        if options.limsi:
+            yield f"{size}: LIMSI nlp.pipe", partial(timed, "pipe", options.limsi, file), repeats
+    yield "one certificate", partial(timed, "single", model, dev, "ms"), 3
+    yield "start: import spacy", partial(script, "import spacy"), 5
+    yield "start: first result", partial(script, f"import spacy; spacy.load({model!r})('sepsis')"), 5
+    for count, cores in ((20_000, 2), (200_000, 1), (200_000, 2)):
+        yield f"command: {count:,} rows, {cores} cores", partial(command, count, cores), 1
+    for count in (200_000, 2_000_000):
+        yield f"new words: {count:,} rows, 2 cores", partial(command, count, 2, True), 1
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--data", type=Path, default=certificates.MINNESOTA, help="train.csv and dev.csv")
+    parser.add_argument("--model", default="en_icd10")
+    parser.add_argument("--limsi", help="a pipeline trained from configs/limsi.cfg")
+    parser.add_argument("--only", default="", help="a pattern for the measurements' names")
+    options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    chosen = [entry for entry in measures(options) if re.search(options.only, entry[0])]
+    results: dict[str, list[dict[str, float]]] = {name: [] for name, _, _ in chosen}
+    # Repeats take turns, so that a slow spell of the machine falls on all alike.
+    for turn in range(max(repeats for _, _, repeats in chosen)):
+        for name, measure, repeats in chosen:
+            if turn < repeats:
+                results[name].append(measure())
+            if turn == repeats - 1:
+                medians = (
+                    f"{median(r[unit] for r in results[name]):,.2f} {unit}" for unit in results[name][0]
+                )
+                print(f"{name:40}", ", ".join(medians), flush=True)
+
+
+if __name__ == "__main__":
+    main()

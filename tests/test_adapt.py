@@ -1,0 +1,45 @@
+import csv
+
+import pytest
+import spacy
+from conftest import ROOT
+
+from spacy_icd10 import adapt, evaluate
+from spacy_icd10.errors import InputError
+
+# One code of the set, and one of the office's own.
+CONVENTION = {"J18.9": "J18.0", "I10": "I10.1"}
+
+
+def recoded(name, folder):
+    with (ROOT / "corpus/en" / name).open(encoding="utf-8") as file:
+        rows = list(csv.reader(file))
+    with (folder / name).open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(
+            [*row[:-2], *(" ".join(CONVENTION.get(code, code) for code in cell.split()) for cell in row[-2:])]
+            for row in rows
+        )
+    return folder / name
+
+
+def test_an_offices_convention_is_followed_and_the_rest_is_kept(tmp_path, nlp):
+    adapt(recoded("train.csv", tmp_path), tmp_path / "office", model=nlp, epochs=6)
+    office = spacy.load(tmp_path / "office")
+    doc = office("Pneumonia\nPart II: hypertension")
+    assert (set(doc.cats), doc._.icd10_underlying) == ({"J18.0", "I10.1"}, "J18.0")
+    assert set(office("Cholera\nPart II: glioblastoma").cats) == {"A00.9", "C71.9"}
+    assert evaluate(recoded("dev.csv", tmp_path), model=office)["micro"]["f"] > 95
+    assert list(nlp("Pneumonia").cats) == ["J18.9"]
+
+
+def test_a_handful_of_corrections_breaks_nothing(tmp_path, nlp):
+    (tmp_path / "few.csv").write_text("line_a,gold_codes,gold_underlying\nThe grey wobbles,G25.9,G25.9\n")
+    office, dev = adapt(tmp_path / "few.csv", tmp_path / "office", model=nlp), ROOT / "corpus/en/dev.csv"
+    assert list(office("the grey wobbles").cats) == ["G25.9"]
+    assert evaluate(dev, model=office)["micro"]["f"] > evaluate(dev, model=nlp)["micro"]["f"] - 1
+
+
+def test_a_folder_of_other_files_is_not_written_over(tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(InputError, match="is not a pipeline"):
+        adapt(ROOT / "corpus/en/dev.csv", tmp_path)

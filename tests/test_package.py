@@ -1,0 +1,75 @@
+"""What ships: the trained pipeline's files, and the shape of the source."""
+
+import ast
+import re
+import subprocess
+import sys
+
+import spacy
+from conftest import ROOT
+
+from spacy_icd10 import about
+from spacy_icd10.codes.code_set import get_code_set
+from spacy_icd10.codes.titles import title
+
+FILES = [path for path in (ROOT / "en_icd10").rglob("*") if path.is_file() and path.suffix != ".pyc"]
+# A module may import only from its own layer and those before it.
+LAYERS = [
+    "about errors values",
+    "certificate coding codes text",
+    "models",
+    "pipeline formats",
+    "coder display",
+    "loading workers",
+    "files frames tabulation explain",
+    "report training",
+    "cli __init__ __main__",
+]
+
+
+def test_the_pipeline_is_small_and_holds_no_path_or_title():
+    content = b"".join(path.read_bytes() for path in FILES)
+    assert len(content) < 30e6
+    assert not re.search(rb"/(home|root|tmp|usr|work|Users)/|shared/data|site-packages", content)
+    assert title("I21.9").encode() not in content
+
+
+def test_the_model_card(nlp):
+    assert nlp.meta["spacy_icd10"] == {"version": about.__version__, "format": about.FORMAT_VERSION}
+    assert all(nlp.meta[key] for key in ("sources", "intended_use", "limitations", "privacy", "evaluation"))
+
+
+def test_every_valid_code_is_an_output(nlp):
+    assert set(nlp.get_pipe("icd10_encoder_decoder").labels) >= set(get_code_set("us").current)
+    assert len(get_code_set("us").current) == 9434
+
+
+def test_coding_needs_no_torch_no_pickle_and_no_import():
+    script = """
+import sys
+sys.modules["torch"] = None
+import spacy
+def refuse(event, arguments):
+    assert event not in ("pickle.find_class", "socket.connect"), event
+sys.addaudithook(refuse)
+print(*spacy.load("en_icd10")("pneumonia").cats, "sklearn" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["J18.9", "False"]
+
+
+def test_the_shipped_weights_load_back_into_the_trainable_network(nlp):
+    other = spacy.load("en_icd10")
+    other.get_pipe("icd10_encoder_decoder").network.add_labels([])
+    text = "Hip fracture\nFall\nPart II: dementia, osteoporosis"
+    assert other(text).cats == nlp(text).cats
+
+
+def test_imports_point_one_way():
+    layer_of = {name: number for number, names in enumerate(LAYERS) for name in names.split()}
+    source = ROOT / "spacy_icd10"
+    for path in source.rglob("*.py"):
+        parts = path.relative_to(source).with_suffix("").parts
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.level == len(parts):
+                imported = (node.module or node.names[0].name).split(".")[0]
+                assert layer_of[imported] <= layer_of[parts[0]], f"{path} imports {imported}"
