@@ -69,7 +69,7 @@ class Coder:
         if overrides is not None or agreement is not None:
             self.nlp = copy(self.nlp)
             self.nlp._components = [
-                (name, copy(pipe) if isinstance(pipe, Combiner | UnderlyingCause) else pipe)  # type: ignore[misc]
+                (name, copy(pipe) if isinstance(pipe, Combiner | UnderlyingCause) else pipe)
                 for name, pipe in self._source.components
             ]
         if overrides is not None:

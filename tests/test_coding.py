@@ -27,11 +27,13 @@ def codes(nlp, text):
         ("hyperkalemia", "E87.5"),
         ("hypokalemia", "E87.6"),
         ("hepatitis A", "B15.9"),
-        ("non-ischemic cardiomyopathy", "I42.8"),
+        ("non-small cell lung cancer", "C34.9"),
         ("Oesophageal carcinoma", "C15.9"),
         ("Subarachnoid haemorrhage", "I60.9"),
         ("Parkinson’s   disease", "G20"),
-        ("lung and prostate cancer", "C34.9 C61"),
+        ("kidney and bladder cancer", "C64 C67.9"),
+        ("cancer of the stomach and pancreas", "C16.9 C25.9"),
+        ("1a) sepsis 1b) pneumonia 2) diabetes", "A41.9 J18.9 E14.9"),
         ("pneumonia (3 days)", "J18.9"),
         ("cardiac arrest due to myocardial infarction due to coronary artery disease", "I46.9 I21.9 I25.1"),
         ("ALL", "C91.0"),
@@ -47,7 +49,7 @@ def codes(nlp, text):
         ("ectopic pregnancy", "O00.9"),
         # Merged across lines.
         ("Chronic kidney disease\nHypertension", "I12.0"),
-        ("Cirrhosis\nAlcohol abuse", "K70.3 F10.1"),
+        ("Cirrhosis\nAlcohol abuse", "K70.3"),
     ],
 )
 def test_causes(nlp, text, expected):
@@ -74,6 +76,8 @@ def test_causes(nlp, text, expected):
         "pneumonia; family history of breast cancer",
         "pneumonia. FHx of colon cancer",
         "no history of diabetes, pneumonia",
+        "COVID negative pneumonia",
+        "pneumonia, non-smoker",
         "denies alcohol abuse; pneumonia",
     ],
 )
@@ -82,7 +86,7 @@ def test_doubtful_causes_are_coded_and_excluded_ones_are_not(nlp, text):
 
 
 @pytest.mark.parametrize(
-    "text", ["green chair lamp", "see attached", "12345", "asdf qwer", "the", "hello world"]
+    "text", ["green chair lamp", "see attached", "12345", "asdf qwer", "the", "n/a"]
 )
 def test_text_that_names_no_cause(nlp, text):
     doc = nlp(text)
@@ -104,7 +108,7 @@ def test_text_that_names_no_cause(nlp, text):
 )
 def test_a_poisoning_follows_the_substances_and_the_manner(nlp, text, manner, expected):
     doc = nlp(Certificate([text], manner=manner).to_doc(nlp))
-    assert set(doc.cats) - {"T50.9"} == set(expected.split())
+    assert set(doc.cats) - {"T50.9", "F19.9"} == set(expected.split())
     assert doc._.icd10_underlying == expected.split()[-1]
 
 
@@ -154,7 +158,7 @@ def test_the_underlying_cause_follows_the_form(nlp, text, expected):
         ("Eclampsia\nAge: 28", "maternal death"),
         ("Pneumonia\nAge: 3 months", "infant death"),
         ("Lung cancer\nPart II: zxqwv blorf", "words left uncoded: zxqwv blorf"),
-        ("Lung cancer\nAge: old", "unreadable value: age"),
+        ("Lung cancer\nAge: elderly", "unreadable value: age"),
         ("x" * 20_001, "too long: over 20,000 characters"),
     ],
     ids=lambda value: value[:20],

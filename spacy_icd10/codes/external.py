@@ -1,6 +1,7 @@
 """How an external cause follows from the substances and the manner of death."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from .spelling import Ranges
 
@@ -35,17 +36,39 @@ _EVENTS = [
     ("X59.9", "X84", "Y09", "Y34"),  # unspecified means
 ]
 _EVENT_OF = {code: event for event in reversed(_EVENTS) for code in event}
+# Accidents are told apart more finely than other intents.
+_KINDS_OF_ACCIDENT = [
+    (Ranges("V02-V09"), ("X81", "Y03", "Y31")),
+    (Ranges("V20-V79, V87, V89"), ("X82", "Y03", "Y32")),
+    *(
+        (Ranges(codes), _EVENT_OF[usual][1:])
+        for codes, usual in (
+            ("W13-W15", "W17"),
+            ("W25-W29", "W26"),
+            ("W35-W39", "W40"),
+            ("W65-W73", "W74"),
+            ("W75, W83-W84", "W76"),
+            ("X00-X08", "X09"),
+        )
+    ),
+]
 DRUG_POISONINGS = frozenset(code for _, codes in _POISONINGS[:5] for code in codes)
+
+
+@lru_cache(4096)
+def _event(code: str) -> tuple[str, ...] | None:
+    others = ((code, *twins) for accidents, twins in _KINDS_OF_ACCIDENT if code in accidents)
+    return _EVENT_OF.get(code) or next(others, None)
 
 
 def with_intent(code: str, manner: str) -> str:
     """The code of the same event under one of INTENTS. A code that has no such twin is returned as it is."""
-    event = _EVENT_OF.get(code)
+    event = _event(code)
     return event[INTENTS.index(manner)] if event else code
 
 
 def intent_of(code: str) -> str | None:
-    event = _EVENT_OF.get(code)
+    event = _event(code)
     return INTENTS[event.index(code)] if event else None
 
 

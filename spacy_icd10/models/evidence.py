@@ -29,6 +29,12 @@ def widen(case: Case, decisions: dict[str, Decision]) -> dict[str, Decision]:
     return {code: decision for _, _, _, code, decision in widened}
 
 
+def shares_a_phrase(case: Case, decision: Decision, others: dict[str, Decision]) -> bool:
+    phrases = case.read[decision.line].phrases
+    first, last = next((phrase for phrase in phrases if phrase[1] >= decision.first), decision[3:])
+    return _is_spoken_for(others, decision.line, first, last)
+
+
 def _is_spoken_for(decisions: dict[str, Decision], line: int, first: int, last: int) -> bool:
     return any(other.line == line and first <= other.first <= last for other in decisions.values())
 

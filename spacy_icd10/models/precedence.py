@@ -1,6 +1,6 @@
 """Which of a certificate's codes tends to be chosen over which, by their places on the form."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..certificate import PART2
 from .alignment import align_lines
@@ -10,12 +10,13 @@ from .logistic import Weights, fit_named, total
 Placed = Sequence[tuple[str, int]]  # codes with their slots, in the order of the form
 
 
-def _features(placed: Placed) -> Iterator[list[tuple[str, list[str]]]]:
-    """Each code's features, under their owners: any code, its letter, its category, and itself."""
+def _features(placed: Placed, indices: Iterable[int]) -> Iterator[list[tuple[str, list[str]]]]:
+    """Some codes' features, under their owners: any code, its letter, its category, and itself."""
     slots = [slot for _, slot in placed]
     categories = [code[:3] for code, _ in placed]
     lowest = max([slot for slot in slots if slot < PART2], default=-1)
-    for index, (code, slot) in enumerate(placed):
+    for index in indices:
+        code, slot = placed[index]
         part = "II" if slot == PART2 else "lowest" if slot == lowest else "I"
         own = ["#", f"{part}{int(slots.index(slot) == index)}{min(lowest, 1)}"]
         related = own + [
@@ -40,7 +41,7 @@ def fit_precedence(cases: Sequence[Case]) -> Weights:
         placed.sort(key=lambda pair: pair[1])
         features = {
             code: {(owner, name) for owner, names in own for name in names}
-            for (code, _), own in zip(placed, _features(placed))
+            for (code, _), own in zip(placed, _features(placed, range(len(placed))))
         }
         winner = features.pop(case.gold_underlying or "", None)
         for loser in features.values() if winner else ():
@@ -53,11 +54,12 @@ def fit_precedence(cases: Sequence[Case]) -> Weights:
     return fit_named(rows, [n % 2 == 0 for n in range(len(rows))], regularization=3.0)[0]
 
 
-def precedence_scores(weights: Weights, placed: Placed) -> list[float]:
-    if len(placed) == 1:
+def precedence_scores(weights: Weights, placed: Placed, indices: Sequence[int]) -> list[float]:
+    """The scores of the codes at some `indices`, against each other."""
+    if len(indices) == 1:
         return [0.0]
     scores = []
-    for features in _features(placed):
+    for features in _features(placed, indices):
         score = 0.0
         for owner, names in features:
             if owner in weights:

@@ -1,12 +1,12 @@
 """Coding rules that training certificates show too rarely, or not at all, to be learned."""
 
-from collections.abc import Callable
 from itertools import repeat
 
 from ..certificate import PART2
 from ..codes import external
 from ..codes.code_set import CodeSet
 from ..codes.spelling import EXTERNAL_CAUSES, Ranges
+from ..text.grammar import Grammar
 from .case import Case, Decision
 
 Decisions = dict[str, Decision]
@@ -44,17 +44,23 @@ _SEQUELAE = [
 ]
 
 
-def apply_rules(
-    case: Case, decisions: Decisions, code_set: CodeSet, states_intent: Callable[[Case], bool]
-) -> Decisions:
+def apply_rules(case: Case, decisions: Decisions, grammar: Grammar) -> Decisions:
     if max(decisions, default="") >= "T36":
-        decisions = _follow_manner(case, _follow_substances(case, decisions, states_intent))
-    if case.intervals:
-        decisions = _follow_intervals(case, decisions)
-    return keep_in_use(case, decisions, code_set)
+        intent = case.manner if case.manner in external.INTENTS else _stated_intent(case, grammar)
+        decisions = _follow_substances(case, decisions, intent or "accident")
+        if intent:
+            decisions = _recode(decisions, {code: external.with_intent(code, intent) for code in decisions})
+    return _follow_intervals(case, decisions) if case.intervals else decisions
+
+
+def _stated_intent(case: Case, grammar: Grammar) -> str | None:
+    """Part II is passed over: it may tell of an earlier attempt."""
+    lines = (line for (slot, _, _), line in zip(case.lines, case.read) if slot != PART2)
+    return next(filter(None, map(grammar.stated_intent, lines)), None)
 
 
 def keep_in_use(case: Case, decisions: Decisions, code_set: CodeSet) -> Decisions:
+    """Codes that were not in use in the certificate's year give way to the nearest that were."""
     if all(map(code_set.in_use, decisions, repeat(case.year))):
         return decisions
     return _recode(decisions, {code: code_set.in_year(code, case.year) for code in decisions})
@@ -69,13 +75,7 @@ def _recode(decisions: Decisions, new_codes: dict[str, str | None]) -> Decisions
     return recoded
 
 
-def _follow_manner(case: Case, decisions: Decisions) -> Decisions:
-    if case.manner not in external.INTENTS:
-        return decisions
-    return _recode(decisions, {code: external.with_intent(code, case.manner) for code in decisions})
-
-
-def _follow_substances(case: Case, decisions: Decisions, states_intent: Callable[[Case], bool]) -> Decisions:
+def _follow_substances(case: Case, decisions: Decisions, intent: str) -> Decisions:
     """The external cause of a drug poisoning is fixed by the drugs' classes and the manner."""
     drugs = [code for code in decisions if code in external.DRUGS]
     events = [code for code in decisions if code in EXTERNAL_CAUSES]
@@ -83,8 +83,7 @@ def _follow_substances(case: Case, decisions: Decisions, states_intent: Callable
     if not drugs or (not given and (case.manner == "natural" or any(c not in _POISONINGS for c in events))):
         return decisions
     surest = max(given or drugs, key=lambda code: decisions[code].probability)
-    intent = (states_intent(case) and external.intent_of(surest)) or "accident"
-    wanted = external.poisonings(drugs, case.manner if case.manner in external.INTENTS else intent)[0]
+    wanted = external.poisonings(drugs, intent)[0]
     if not given:
         return decisions | {wanted: decisions[surest]._replace(source=SOURCE)}
     return _recode(decisions, dict.fromkeys(given, wanted))

@@ -16,6 +16,7 @@ from .precedence import fit_precedence, precedence_scores
 
 _RUNNERS_UP = 3
 _SURE = 0.995
+_OUTSIDER = 0.02  # a code with less than this share of the network's favourite's chance is not ranked
 _PLAIN_FEATURES = 3  # those that need no network
 _FEWEST_TO_ACCEPT = 30
 _UNSUITABLE_PRIORS = {"ill-defined": 0.05, "intermediate": 0.1}
@@ -33,10 +34,17 @@ class _Contest(NamedTuple):
     case: Case
     by_place: dict[str, float]
     by_network: dict[str, float]
+    is_informed: bool  # whether the network has an opinion on them all
     rows: list[list[float]]
 
 
 _Ranking = list[tuple[float, str]]  # each code's share of the odds, likeliest first
+
+
+def _fit_ranking(contests: Sequence[_Contest], width: int | None = None) -> Array:
+    features = np.array([row[:width] for contest in contests for row in contest.rows])
+    is_right = [code == contest.case.gold_underlying for contest in contests for code in contest.by_place]
+    return fit_weights(features, np.array(is_right))
 
 
 class Selector:
@@ -79,25 +87,29 @@ class Selector:
             about = self._about[code] = (prior, float(code >= "V"), log(1 + chosen) / 5)
         return about
 
-    def _contest(self, case: Case) -> _Contest:
+    def _contest(self, case: Case, by_network: dict[str, float]) -> _Contest | None:
         decisions = case.decisions or {}
         eligible = self.code_set.may_be_underlying
         placed = [(code, case.lines[each.line][0]) for code, each in decisions.items() if eligible(code)]
-        odds = [exp(score) for score in precedence_scores(self._precedence, placed)]
+        if not placed:
+            return None
+        chances = [by_network.get(code, -1.0) for code, _ in placed]
+        is_informed = min(chances) >= 0
+        least = max(chances) * _OUTSIDER if is_informed else -1.0
+        indices = [index for index, chance in enumerate(chances) if chance >= least]
+        odds = list(map(exp, precedence_scores(self._precedence, placed, indices)))
         total = sum(odds)
-        by_place = {code: value / total for (code, _), value in zip(placed, odds)}
-        by_network = _network_chances(case)
-        rows = []
-        for code, share in by_place.items():
-            chance, probability = by_network.get(code, 0.0), decisions[code].probability
-            rows.append([log(share + 1e-4), share, probability, log(chance + 1e-4), chance])
-        return _Contest(case, by_place, by_network, rows)
+        by_place, rows = {}, []
+        for index, value in zip(indices, odds):
+            code, share, chance = placed[index][0], value / total, abs(chances[index])
+            by_place[code] = share
+            rows.append([log(share + 1e-4), share, decisions[code].probability, log(chance + 1e-4), chance])
+        return _Contest(case, by_place, by_network, is_informed, rows)
 
     def _rank(self, contests: Sequence[_Contest]) -> list[_Ranking]:
         features = np.array([row for contest in contests for row in contest.rows])
-        is_informed = [contest.by_place.keys() <= contest.by_network.keys() for contest in contests]
         scores = np.where(
-            np.repeat(is_informed, [len(contest.rows) for contest in contests]),
+            [contest.is_informed for contest in contests for _ in contest.rows],
             apply_weights(self._weights["informed"], features),
             apply_weights(self._weights["plain"], features[:, :_PLAIN_FEATURES]),
         )
@@ -123,29 +135,27 @@ class Selector:
             chance is None,
             chance or 0.0,
             logit(decision.probability, most=0.999),
+            logit((0.5 if chance is None else chance) * decision.probability, 0.01, 0.999),
             max(doubts, default=0.0),
             min(sum(doubts), 2.0),
-            log(len(ranking)),
+            log(len(case.decisions)),
             bool(case.uncoded),
             case.manner not in (None, "natural"),
             case.lines[decision.line][0] == PART2,
             *self._about_code(code),
         ]
 
-    def _contests(self, cases: Sequence[Case]) -> list[_Contest]:
-        return [contest for contest in map(self._contest, cases) if contest.rows]
+    def _contests(self, cases: Sequence[Case], with_network: bool = True) -> list[_Contest]:
+        contests = (self._contest(case, _network_chances(case) if with_network else {}) for case in cases)
+        return [contest for contest in contests if contest]
 
     def fit(self, cases: Sequence[Case]) -> None:
         contests = self._contests(cases)
         if not contests:
             return
-        features = np.array([row for contest in contests for row in contest.rows])
-        is_right = np.array(
-            [code == each.case.gold_underlying for each in contests for code in each.by_place]
-        )
         self._weights = {
-            "informed": fit_weights(features, is_right),
-            "plain": fit_weights(features[:, :_PLAIN_FEATURES], is_right),
+            "informed": _fit_ranking(contests),
+            "plain": _fit_ranking(self._contests(cases, with_network=False), _PLAIN_FEATURES),
         }
         ranked = list(zip(contests, self._rank(contests)))
         doubts = np.array([self._doubts(*pair) for pair in ranked])
@@ -201,7 +211,7 @@ def least_confidence(confidences: Array, is_right: Array, agreement: float) -> f
     count = np.arange(1, len(order) + 1)
     # What happened is noisy, and what was predicted may be biased. Their mean is steadier than either.
     held = np.cumsum((is_right[order] + confidences[order]) / 2) / count
-    margin = 1.3 * np.sqrt(agreement * (1 - agreement) / count)
+    margin = 1.1 * np.sqrt(agreement * (1 - agreement) / count)
     enough = np.flatnonzero((held - margin >= agreement) & (count >= _FEWEST_TO_ACCEPT))
     if not len(enough):
         return 2.0

@@ -35,7 +35,7 @@ class Svm:
 
     def _set_weights(self, weights: Any, bias: Array) -> None:
         self._weights, self._bias = weights, bias
-        self._by_label = None if weights is None else weights.tocsc()
+        self._by_label: Any = None if weights is None else weights.tocsc()
         self._support: dict[int, dict[int, float]] = {}
         self._records: dict[tuple[Any, ...], Array] = {}
         self._memo_key = object()

@@ -1,14 +1,11 @@
 """The networks that `icd10_encoder_decoder` can be given."""
 
-from spacy.util import registry
-
 from ..models.network import NetworkModel, as_model
 from ..models.parallel.layout import Sizes
 from ..models.parallel.network import ParallelNetwork
 from ..models.sequence.network import SequenceNetwork, Settings
 
 
-@registry.architectures("icd10.ParallelDecoder.v1")
 def build_parallel(
     buckets: int = 65536,
     embedding: int = 96,
@@ -21,7 +18,6 @@ def build_parallel(
     return as_model("icd10_parallel", ParallelNetwork(sizes))
 
 
-@registry.architectures("icd10.LstmDecoder.v1")
 def build_kfu(
     embedding: int = 200, encoder: int = 600, decoder: int = 1000, cosine: bool = True, metadata: bool = False
 ) -> NetworkModel:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from math import inf
 
 import numpy as np
 from spacy.language import Language
@@ -11,7 +12,7 @@ from ..errors import InputError, PipelineError
 from ..models import rules, stacking
 from ..models.case import Case, Decision, State, Term
 from ..models.dictionary import Dictionary
-from ..models.evidence import widen
+from ..models.evidence import shares_a_phrase, widen
 from ..models.logistic import logit, sigmoid
 from ..text.grammar import get_grammar
 from ..text.normalizer import TextNormalizer
@@ -25,6 +26,10 @@ from .proposer import CodeWriter, Proposer
 
 METHODS = ("union", "intersection", "learned")
 OVERRIDE = "override"
+# The log-odds by which a doubtful code must lead the sure ones as the underlying cause, to be given too.
+_LEAD = 0.5
+# The probability from which a phrase that has no other code gets its best, as like codes may share the odds.
+_ALONE = 0.33
 
 
 class Combiner(Judge, CodeWriter):
@@ -81,13 +86,16 @@ class Combiner(Judge, CodeWriter):
 
     def set_overrides(self, overrides: Mapping[str, Iterable[str]], text: TextNormalizer) -> None:
         """Phrases that always get these codes, and no others. They are saved with the pipeline."""
-        entries = {}
+        entries: dict[str, tuple[str, ...]] = {}
         for number, (phrase, codes) in enumerate(overrides.items(), 1):
             try:
                 read = tuple(map(self.code_set.read, codes.split() if isinstance(codes, str) else codes))
             except ValueError as error:
                 raise InputError(f"Override {number}: {error}.") from None
-            entries |= spell_terms([Term(phrase, read)], text)
+            spelled = spell_terms([Term(phrase, read)], text)
+            if not spelled:
+                raise InputError(f"Override {number}: the phrase has no word that could name a cause.")
+            entries |= spelled
         self._overrides = Dictionary(entries)
 
     def _sources(self, case: Case) -> list[str]:
@@ -111,8 +119,8 @@ class Combiner(Judge, CodeWriter):
         for case in cases:
             decisions = self._choose(case, sources) if self.method == "learned" else self._vote(case, sources)
             if self.rules:
-                decisions = rules.apply_rules(case, decisions, self.code_set, self._states_intent)
-            case.decisions = widen(case, decisions)
+                decisions = rules.apply_rules(case, decisions, get_grammar(self._language))
+            case.decisions = widen(case, rules.keep_in_use(case, decisions, self.code_set))
             if self._overrides.entries:
                 self._override(case, case.decisions)
 
@@ -123,38 +131,43 @@ class Combiner(Judge, CodeWriter):
         for source, slot in zip(sources, slots):
             for code, (score, line, first, last) in slot.items():
                 if score >= cut and code not in decisions:
-                    scores = [other[code][0] if code in other else -np.inf for other in slots]
+                    scores = [other[code][0] if code in other else -inf for other in slots]
                     score = max(scores) if self.method == "union" else min(scores)
                     if score >= cut:
                         decisions[code] = Decision(round(sigmoid(score), 4), source, line, first, last)
         return decisions
 
     def _choose(self, case: Case, sources: Sequence[str]) -> dict[str, Decision]:
-        decisions = {}
-        doubtful = []
+        decisions: dict[str, Decision] = {}
+        doubtful: dict[str, Decision] = {}
         for code, chance in case.candidates.items():
             if chance >= self.fallback_threshold:
                 # The last source is the strongest, and its evidence the most exact.
                 for source in reversed(sources):
                     if proposal := case.proposals[source].get(code):
                         decision = Decision(chance, source, proposal[1], proposal[2], proposal[3])
-                        if chance >= self.threshold:
-                            decisions[code] = decision
-                        else:
-                            doubtful.append((decision, code))
+                        (decisions if chance >= self.threshold else doubtful)[code] = decision
                         break
-        # A certificate that names a cause gets one, and one that names a manner gets more than an injury.
-        if doubtful and not any(map(self.code_set.may_be_underlying, decisions)):
-            for decision, code in sorted(doubtful, reverse=True):
-                may_be_underlying = self.code_set.may_be_underlying(code)
-                if not decisions or (may_be_underlying and case.manner):
-                    decisions[code] = decision
-                    if may_be_underlying:
-                        break
+        for code in sorted(doubtful, key=doubtful.__getitem__, reverse=True):
+            is_alone = doubtful[code].probability >= _ALONE and not shares_a_phrase(
+                case, doubtful[code], decisions
+            )
+            if is_alone or not decisions:
+                decisions[code] = doubtful.pop(code)
+        if doubtful and (cause := self._missed_cause(case, decisions, doubtful)):
+            decisions[cause] = doubtful[cause]
         return decisions
 
-    def _states_intent(self, case: Case) -> bool:
-        return any(get_grammar(self._language).intent.search(line.key()) for line in case.read)
+    def _missed_cause(self, case: Case, given: Iterable[str], doubtful: Mapping[str, Decision]) -> str | None:
+        """Where like codes share the odds (W18 or W19), none is sure. The likeliest cause is still given."""
+        eligible, scores = self.code_set.may_be_underlying, case.underlying_scores
+        ranked = [(scores.get(code, -inf), doubtful[code], code) for code in doubtful if eligible(code)]
+        if not ranked:
+            return None
+        score, _, cause = max(ranked)
+        rivals = [scores.get(code, -inf) for code in given if eligible(code)]
+        is_missed = score > max(rivals) + _LEAD if rivals else case.manner is not None
+        return cause if is_missed else None
 
     def _override(self, case: Case, decisions: dict[str, Decision]) -> None:
         found = [(index, match) for index, line in enumerate(case.read) for match in self._overrides(line)]
@@ -193,7 +206,7 @@ class Combiner(Judge, CodeWriter):
         "method": "learned",
         "sources": [],
         "threshold": 0.5,
-        "fallback_threshold": 0.12,
+        "fallback_threshold": 0.15,
         "held_out": 0.06,
         "rules": True,
     },

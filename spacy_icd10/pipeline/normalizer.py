@@ -101,7 +101,8 @@ class Normalizer(Component):
             self._set_known({**others, **common})
 
     def _with_known(self, known: Mapping[str, int]) -> TextNormalizer:
-        return TextNormalizer(**self.text.__getstate__() | {"known": known})
+        settings: dict[str, Any] = {**self.text.__getstate__(), "known": known}
+        return TextNormalizer(**settings)
 
     def _set_known(self, known: Mapping[str, int]) -> None:
         self.text = self._with_known(known)

@@ -5,12 +5,10 @@ from collections.abc import Callable
 
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
-from spacy.util import registry
 
 _PUNCTUATION = re.compile(r"[^\w\s\u0300-\u036f]|_")
 
 
-@registry.tokenizers("icd10.Tokenizer.v1")
 def make_tokenizer() -> Callable[[Language], Tokenizer]:
     return _create
 

@@ -6,6 +6,11 @@ from functools import cache
 from importlib.resources import files
 
 from ..errors import PipelineError
+from .line import Line
+
+
+def _unwrapped(pattern: str) -> str:
+    return re.sub(r"\n *", "", pattern)
 
 
 class Grammar:
@@ -31,16 +36,27 @@ class Grammar:
         self.decorations: list[str] = data["decorations"]
         self.poisonings: list[str] = data["poisonings"]
         self.tobacco = re.compile(data["tobacco"])
-        self.intent = re.compile(data["intent"])
+        self.intent = re.compile(_unwrapped(data["intent"]))
+        self.stated_intents: dict[str, list[str]] = data.get("stated_intents", {})
+        self.shared_heads = frozenset(data.get("shared_heads", "").split())
+        self.sharing_words = frozenset(data.get("sharing_words", "").split())
         self.exclusion_cues = frozenset(data["exclusion_cues"].split())
+        # Repair must not turn "excluded" into "occluded".
+        patterns = " ".join([*data["exclusions"], data["intent"]])
+        self.keywords = self.exclusion_cues.union(re.findall(r"[a-z]+", patterns))
         word = rf"(?:(?!(?:,|{'|'.join(sorted(self.links))}) )\S+ )"
         self.exclusions = [
-            re.compile(r"(?<!\S)" + re.sub(r"\n *", "", pattern).replace("{word}", word))
+            re.compile(r"(?<!\S)" + _unwrapped(pattern).replace("{word}", word))
             for pattern in data["exclusions"]
         ]
 
     def _read(self, name: str) -> str:
         return (self._folder / name).read_text("utf-8")
+
+    def stated_intent(self, line: Line) -> str | None:
+        """ "suicide", "homicide" or "undetermined", where a line's words say so."""
+        match = self.intent.search(" ".join([word.form for word in line.words]))
+        return match.lastgroup if match else None
 
     def abbreviations(self) -> dict[str, str]:
         return dict(row.split("\t") for row in self._read("abbreviations.tsv").splitlines() if row)

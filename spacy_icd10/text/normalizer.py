@@ -16,15 +16,19 @@ from .typos import Speller
 _LETTER = r"[^\W\d_]"
 _TOKEN = re.compile(
     rf"""(?:{_LETTER}\.){{2,}}(?:{_LETTER}\b)?            # C.O.P.D.
-    | (?:[shrwdcSHRWDC]/[potbPOTB]|2/2)\b(?!/) | [wW]/    # s/p, w/
+    | (?:[shrwdcSHRWDC]/[potbPOTB]|2/2|[nN]/[aA])\b(?!/) | [wW]/    # s/p, w/
     | [^\W_]+(?:[\u0300-\u036f\u00ad\u200b-\u200d\ufeff]+[^\W_]*)*(?:['’`´ʼ][sS]\b)?
     | [,;:/\\|()\[\]&+•?!>] | (?<=\w\w\w)\.(?!\d) | (?<=\s)[-–—] | [-–—](?=\s)""",
     re.X,
 )
+_MARKER = re.compile(r"(?<!\S)(?:[1I]?[a-e]|\d)\)", re.I)  # 1a) and 2), but not R) for right
 _LIGATURES = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o"})
 _PIECE = re.compile(rf"{_LETTER}+|\d+")
 _POSSESSIVE = re.compile(r"['’`´ʼ]s$")
 _ARTICLE_OR_LETTER = Word("a", "a", CONTENT)
+# In a line's shape, H is a head and s a word that can share it: "s, s and s H", or "H of s, s and s".
+_SHAPES = {",": ",", "and": "&"}
+_SHARED_HEAD = re.compile(r"(?<![Hs])((?:s,){0,6}s,?&)sH|(?<!s)Hs((?:,s){0,6},?&s)(?![^,&])")
 # Both caches start afresh at this size, which bounds memory however many new words arrive.
 _CACHE_SIZE = 30_000
 
@@ -79,7 +83,10 @@ class TextNormalizer:
         words: list[Word] = []
         offsets: list[tuple[int, int]] = []
         tokens = self._tokens
-        for match in _TOKEN.finditer(text):
+        is_listed = ")" in text and "(" not in text
+        for match in _TOKEN.finditer(
+            _MARKER.sub(lambda m: ";".ljust(len(m[0])), text) if is_listed else text
+        ):
             token = match[0]
             expansion = tokens.get(token)
             if expansion is None:
@@ -95,6 +102,8 @@ class TextNormalizer:
             self._read_in_context(words, offsets)
         if self.exclusions and not forms.isdisjoint(self.grammar.exclusion_cues):
             self._drop_excluded(words, offsets)
+        if not forms.isdisjoint(self.grammar.shared_heads):
+            self._repeat_shared_heads(words, offsets)
         while words and words[-1] is PUNCTUATION:
             del words[-1], offsets[-1]
         return Line(text, words, offsets)
@@ -122,7 +131,8 @@ class TextNormalizer:
             return Word(form, form, STOP)
         for pattern, replacement in grammar.spellings:
             form = pattern.sub(replacement, form)
-        form = self._speller.repair(form)
+        if form not in grammar.keywords:
+            form = self._speller.repair(form)
         return Word(form, self._stemmer.stemWord(form), CONTENT, form in grammar.fillers)
 
     def _read_in_context(self, words: list[Word], offsets: list[tuple[int, int]]) -> None:
@@ -144,6 +154,21 @@ class TextNormalizer:
                 words[index : index + 1] = expansion
                 offsets[index : index + 1] = [offsets[index]] * len(expansion)
 
+    def _repeat_shared_heads(self, words: list[Word], offsets: list[tuple[int, int]]) -> None:
+        heads, sharing = self.grammar.shared_heads, self.grammar.sharing_words
+        shape = "".join(
+            "H" if form in heads else "s" if form in sharing else _SHAPES.get(form, "x") for form, *_ in words
+        )
+        added = []
+        for match in _SHARED_HEAD.finditer(shape):
+            head = words[shape.index("H", match.start())]
+            is_head_last = match[1] is not None
+            listed = [at for at in range(*match.span(1 if is_head_last else 2)) if shape[at] == "s"]
+            added += [(at + is_head_last, head, offsets[at]) for at in listed]
+        for at, head, offset in reversed(added):
+            words.insert(at, head)
+            offsets.insert(at, offset)
+
     def _drop_excluded(self, words: list[Word], offsets: list[tuple[int, int]]) -> None:
         joined = "".join([word.form + " " for word in words])
         starts = [0, *accumulate(len(word.form) + 1 for word in words)]
@@ -151,7 +176,7 @@ class TextNormalizer:
             index
             for pattern in self.grammar.exclusions
             for match in pattern.finditer(joined)
-            for index in range(bisect_left(starts, match.start(1)), bisect_left(starts, match.end(1)))
+            for index in range(bisect_left(starts, match.start()), bisect_left(starts, match.end()))
         }
         for index in sorted(excluded, reverse=True):
             if index - 1 in excluded:

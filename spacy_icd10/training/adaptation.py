@@ -9,7 +9,8 @@ from typing import Unpack
 
 import numpy as np
 from spacy.language import Language
-from spacy.util import fix_random_seed, minibatch
+from spacy.util import minibatch
+from thinc.api import fix_random_seed
 
 from ..certificate import Form
 from ..coder import Coder, find_component, load_pipeline

@@ -85,7 +85,7 @@ class Augmenter:
         if chance() < 0.15:
             case.age = None
         if chance() < 0.15:
-            self._drop_manner(case)
+            self._drop_manner(case, lines)
         if self._terms and chance() < 0.12 and (term := self._term()).codes[0] in _SAME_ANYWHERE:
             self._add_term(case, lines, term)
         if chance() < 0.06:
@@ -103,9 +103,11 @@ class Augmenter:
         self._rewrite(case, lines)
         return case
 
-    def _drop_manner(self, case: Case) -> None:
+    def _drop_manner(self, case: Case, lines: list[tuple[int, str]]) -> None:
         """Without a manner, or words that state one, an event counts as an accident."""
-        if case.manner in external.INTENTS[1:] and not self._states_intent(case):
+        if case.manner in self._grammar.stated_intents and self._random.random() < 0.5:
+            lines[0] = (lines[0][0], self._with_intent(lines[0][1], case.manner))
+        elif case.manner in external.INTENTS[1:] and not any(map(self._grammar.stated_intent, case.read)):
             twins = {code: external.with_intent(code, "accident") for code in case.gold}
             if any("X60" <= twin < "Y35" for twin in twins.values()) or case.manner == "homicide":
                 return
@@ -113,8 +115,8 @@ class Augmenter:
             case.gold_underlying = twins.get(case.gold_underlying or "")
         case.manner = None
 
-    def _states_intent(self, case: Case) -> bool:
-        return any(self._grammar.intent.search(line.key()) for line in case.read)
+    def _with_intent(self, text: str, manner: str) -> str:
+        return self._random.choice(self._grammar.stated_intents[manner]).format(text=text)
 
     def _add_term(self, case: Case, lines: list[tuple[int, str]], term: Term) -> None:
         at = self._random.randrange(len(lines))
@@ -144,10 +146,10 @@ class Augmenter:
         chance, choice = self._random.random, self._random.choice
         case = Case("", self._normalizer)
         kind = chance()
-        if kind < 0.03:
-            self._rewrite(case, [(0, " ".join(self._random.choices(self._everyday, k=choice((1, 2, 3, 4)))))])
+        if kind < 0.04:
+            self._rewrite(case, [(0, " ".join(self._random.choices(self._everyday, k=choice((1, 2, 3, 5)))))])
             return case
-        term = self._mixed_drugs() if kind < 0.06 and self._drugs else self._term()
+        term = self._mixed_drugs() if kind < 0.07 and self._drugs else self._term()
         text, case.gold = term.text, term.codes
         while case.gold[-1] in _SAME_ANYWHERE and chance() < 0.1:
             if (other := self._term()).codes[0] in _SAME_ANYWHERE:
@@ -156,12 +158,22 @@ class Augmenter:
         self._rewrite(case, [(0, self._decorate(text) if chance() < 0.05 else text)])
         if chance() < 0.5:
             self._give_manner(case)
+        if case.manner in self._grammar.stated_intents and chance() < 0.2:
+            self._rewrite(case, [(0, self._with_intent(text, case.manner))])
+            case.manner = None
         if chance() < 0.4:
-            first = case.gold[0][0]
-            case.age = 0 if first == "P" else self._random.randint(*((18, 45) if first == "O" else (5, 95)))
+            case.age = self._age_for(case.gold[0])
         events = [code for code in case.gold if code in EXTERNAL_CAUSES]
         case.gold_underlying = events[0] if len(events) == 1 else None
         return case
+
+    def _age_for(self, code: str) -> int:
+        if code[0] == "O":
+            return self._random.randint(18, 45)
+        is_infant = (
+            code[0] == "P" or code == "R95" or self._random.random() < (0.6 if code[0] == "Q" else 0.06)
+        )
+        return 0 if is_infant else self._random.randint(1, 95)
 
     def _mixed_drugs(self) -> Term:
         drugs = self._random.choices(

@@ -10,6 +10,7 @@ from typing import Any
 import spacy
 import srsly
 from spacy.language import Language
+from thinc.api import Config
 
 from ..about import FORMAT_VERSION, __version__
 from ..coder import load_pipeline
@@ -23,7 +24,7 @@ def cleaned(nlp: Language, **meta: Any) -> Language:
     """A copy with a fresh vocabulary, and a config that describes only the components."""
     config = nlp.config.interpolate()
     copy = spacy.util.load_model_from_config(
-        spacy.util.Config({section: config[section] for section in _KEPT_SECTIONS}), auto_fill=True
+        Config({section: config[section] for section in _KEPT_SECTIONS}), auto_fill=True
     )
     for name, component in copy.components:
         component.from_bytes(nlp.get_pipe(name).to_bytes())  # type: ignore[attr-defined]

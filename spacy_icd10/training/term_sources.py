@@ -50,8 +50,8 @@ def cm_terms() -> TermSource:
                 if len(cm_code) == 3 and not cm.is_leaf(cm_code) and re.search(r"(?i)\bother\b| and ", title):
                     continue
                 code = to_mortality(cm_code, title, code_set)
-                for text in wordings(title) if code and not _CM_DETAIL.search(_NOISE.sub("", title)) else ():
-                    yield Term(text, (code,), 0.6)
+                if code and not _CM_DETAIL.search(_NOISE.sub("", title)):
+                    yield from (Term(text, (code,), 0.6) for text in wordings(title))
 
     return read
 

@@ -21,7 +21,7 @@ _LINE_WIDTHS = [1, 2, 3, 4, 6, 9, 14, 22, *(32 * 2**n for n in range(MAX_LENGTH.
 _CANDIDATE_WIDTHS = [1, 2, 3, 4, 6, 8, 11, 15, 21, 32, 64, 128, 256]
 _MANNER_IDS = {manner: index for index, manner in enumerate(MANNERS[:5], 1)}  # "pending" tells nothing
 
-_LEAST_PROBABILITY = 0.016
+_LEAST_PROBABILITY = 0.02
 _LEAST_GROUP_SCORE = -4.6  # log-odds
 _GROUPS_PER_WORD = 8
 N_SETTINGS = 2 * (len(_MANNER_IDS) + 1)
@@ -121,6 +121,12 @@ def likely_groups(scores: Array) -> tuple[Array, Array, Array]:
     return words[kept], groups[kept], best[kept]
 
 
+def spans(starts: Array, counts: Array) -> Array:
+    """The concatenation of range(start, start + count) for each pair."""
+    indices: Array = np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+    return indices
+
+
 def strongest(keys: Array, probability: Array, preference: Array) -> tuple[Array, Array, Array]:
     """Pools rows that share a key. Gives each key's preferred row, its noisy-or, and each row's pool."""
     order = np.lexsort((-preference, keys))
@@ -132,7 +138,7 @@ def strongest(keys: Array, probability: Array, preference: Array) -> tuple[Array
 
 
 class LineProposals(NamedTuple):
-    """One row for each code that each line proposes, sorted by line."""
+    """One row for each code that each line proposes. `proposer` is the row of its word's state."""
 
     line: Array
     code: Array
@@ -144,7 +150,7 @@ class LineProposals(NamedTuple):
 def pool_by_line(
     lines: Array, positions: Array, proposer: Array, codes: Array, probabilities: Array
 ) -> LineProposals:
-    """`codes` and `probabilities` hold, for each `proposer`, the members of one group of codes."""
+    """Sorted by line. `codes` and `probabilities` hold, for each `proposer`, the members of one group."""
     pair, member = np.nonzero(probabilities > _LEAST_PROBABILITY / 2)
     code, probability, proposer = codes[pair, member], probabilities[pair, member], proposer[pair]
     best, pooled, _ = strongest(lines[proposer] * 2**20 + code, probability, probability)
@@ -157,28 +163,26 @@ class Candidates(NamedTuple):
     """One row for each code that each certificate proposes, sorted by certificate."""
 
     case: Array
-    code: Array
-    row: Array  # its best row among the line proposals
+    best: LineProposals  # where it is proposed most strongly
     features: Array
     where: Array  # [candidates, 3]: the line's rank on the form, the word's position, the code's category
 
-    def buckets(self) -> Iterator[tuple[Array, Array, Array]]:
+    def buckets(self, sizes: Sequence[int] = _CANDIDATE_WIDTHS) -> Iterator[tuple[Array, Array, Array]]:
         """Certificates with like numbers of candidates: their indices, [certificates, width] rows, a mask."""
         cases, starts, counts = np.unique(self.case, return_index=True, return_counts=True)
-        widths = np.searchsorted(_CANDIDATE_WIDTHS, counts)
+        widths = np.searchsorted(sizes, counts)
         for width in np.unique(widths):
             chosen = widths == width
-            steps = np.arange(_CANDIDATE_WIDTHS[width])
+            steps = np.arange(sizes[width])
             mask = steps < counts[chosen, None]
             yield cases[chosen], starts[chosen, None] + steps * mask, mask
 
 
 def gather_candidates(
-    cases: Sequence[Case], line: Array, code: Array, probability: Array, position: Array, categories: Array
+    cases: Sequence[Case], case_of_line: Array, found: LineProposals, categories: Array
 ) -> Candidates:
-    """Merges line proposals by certificate. `line` counts through the lines of all `cases` in order."""
-    line_counts = [len(case.lines) for case in cases]
-    case_of_line = np.repeat(np.arange(len(cases)), line_counts)
+    """Pools line proposals by certificate. Lines are counted through all `cases` in order."""
+    line, code, probability, position, _ = found
     slots = np.array([entry[0] for case in cases for entry in case.lines], np.int64)
     lengths = np.array([len(read.words) for case in cases for read in case.read])
     places = np.where(slots >= PART2, slots - PART2 + 5, np.minimum(slots, 4))
@@ -201,7 +205,7 @@ def gather_candidates(
     features[:, 5] = position / lengths[line]
     features[:, 6] = position < 2
     features[:, 7] = np.log(lengths[line]) / 2
-    features[:, 8] = np.minimum(np.array(line_counts)[case], 6) / 3
+    features[:, 8] = np.minimum(np.bincount(case_of_line)[case], 6) / 3
     where = np.stack(
         [np.minimum(slots[line], FIRST_RANK_OF_PART2 - 5) + place[row], position, categories[code[row]]], 1
     )
@@ -210,9 +214,8 @@ def gather_candidates(
     room = np.minimum(5 + 1.5 * np.bincount(case_of_line, lengths, len(cases)), _CANDIDATE_WIDTHS[-1])
     order = np.lexsort((-pooled, case))
     order = order[np.arange(len(case)) - np.searchsorted(case, case) < room[case]]
-    return Candidates(
-        case[order], code[row][order], row[order], features[order], where[order].astype(np.float32)
-    )
+    best = LineProposals(*(column[row[order]] for column in found))
+    return Candidates(case[order], best, features[order], where[order].astype(np.float32))
 
 
 class Labels:

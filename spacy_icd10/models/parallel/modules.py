@@ -14,6 +14,8 @@ _MEMBER_WIDTH = 48
 _HEADS = 4
 _PAIR_FEATURES = 12
 _ROLES = 6
+_LAYER_DROPOUT = 0.1
+_STATE_DROPOUT = 0.3
 
 
 def _table(rows: int, width: int, scale: float = 0.0) -> nn.Parameter:
@@ -93,7 +95,7 @@ class MemberScorer(nn.Module):
     def forward(self, states: Tensor, words: Tensor, groups: Tensor, scores: Tensor) -> Tensor:
         codes = self.codes + self.digits.index_select(0, self.digit_of)
         vectors = functional.embedding(self.members.index_select(0, groups), codes)
-        within = (vectors * self.narrow(states).index_select(0, words).unsqueeze(1)).sum(2)
+        within: Tensor = (vectors * self.narrow(states).index_select(0, words).unsqueeze(1)).sum(2)
         return scores.sigmoid().unsqueeze(1) * (within + self.absent.index_select(0, groups)).softmax(1)
 
 
@@ -109,6 +111,7 @@ class _Layer(nn.Module):
         self.feed = nn.Sequential(
             nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
         )
+        self.dropout = nn.Dropout(_LAYER_DROPOUT)
 
     def forward(self, rows: Tensor, pairs: Tensor, padding: Tensor) -> Tensor:
         head = self.width // _HEADS
@@ -117,9 +120,9 @@ class _Layer(nn.Module):
         query, key, value = heads.split(_HEADS, 1)
         scores = query @ key.transpose(2, 3) * head**-0.5 + 3 * self.pair_bias(pairs).permute(0, 3, 1, 2)
         weights = (scores + padding).softmax(3)
-        rows = rows + self.mix((weights @ value).transpose(1, 2).flatten(2))
-        rows = rows + self.pair_mix((weights.transpose(1, 2) @ pairs).flatten(2))
-        result: Tensor = rows + self.feed(rows)
+        heard = self.mix((weights @ value).transpose(1, 2).flatten(2))
+        rows = rows + self.dropout(heard + self.pair_mix((weights.transpose(1, 2) @ pairs).flatten(2)))
+        result: Tensor = rows + self.dropout(self.feed(rows))
         return result
 
 
@@ -178,7 +181,9 @@ class Decoder(nn.Module):
         vectors = look_up(codes, self.codes) + look_up(self.group_of[codes], self.groups)
         vectors = vectors + look_up(self.block_of[codes], self.blocks)
         about = self.settings[context[:, 0]] + self.ages[context[:, 1]] + self.sexes[context[:, 2]]
-        rows = self.dropout(vectors) + self.read_state(self.dropout(states) * 0.5)
+        if self.training:  # a word's state would let the decoder learn certificates by heart
+            states = functional.dropout1d(self.dropout(states), _STATE_DROPOUT)
+        rows = self.dropout(vectors) + self.read_state(states * 0.5)
         pairs, roles = self._relations(codes, features[:, :, 1] * present, where)
         rows = rows + self.read_features(torch.cat([features, 2 * roles], 2)) + about.unsqueeze(1)
         padding = ((present - 1) * 1e4)[:, None, None, :]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ..case import Case, Proposal, State
 from ..network import Material, require_torch
 from .layout import Array, Labels, Sizes
+from .merges import Merge, learn_merges
 from .runtime import Runtime, compress, decompress
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ class ParallelNetwork:
     def __init__(self, sizes: Sizes) -> None:
         self.sizes = sizes
         self.labels: list[str] = []
+        self.merges: list[Merge] = []
         self._trainer: Trainer | None = None
         self._exported: tuple[dict[str, Array], dict[str, bytes]] | None = None
         self._runtime: Runtime | None = None
@@ -30,7 +32,7 @@ class ParallelNetwork:
         require_torch()
         from .trainer import Trainer
 
-        self._trainer = Trainer(self.sizes, Labels(self.labels), weights)
+        self._trainer = Trainer(self.sizes, Labels(self.labels), self.merges, weights)
         self._exported = self._runtime = None
         return self._trainer
 
@@ -41,7 +43,7 @@ class ParallelNetwork:
         return self._exported
 
     def initialize(self, material: Material) -> None:
-        self.labels = material.labels
+        self.labels, self.merges = material.labels, learn_merges(material.cases)
         trainer = self._start_trainer(None)
         if material.due_to is not None:
             trainer.learn_causal_table(material.due_to)
@@ -53,7 +55,7 @@ class ParallelNetwork:
 
     def predict(self, cases: Sequence[Case]) -> list[dict[str, Proposal]]:
         if self._runtime is None:
-            self._runtime = Runtime(Labels(self.labels), *self._export())
+            self._runtime = Runtime(Labels(self.labels), self.merges, *self._export())
         return self._runtime(cases)
 
     def learn(self, cases: Sequence[Case], dropout: float) -> float:
@@ -67,9 +69,14 @@ class ParallelNetwork:
 
     def state(self) -> State:
         weights, graphs = self._export()
-        return {"sizes": list(self.sizes), "labels": self.labels, "weights": weights, "graphs": graphs}
+        about = {"sizes": list(self.sizes), "labels": self.labels, "merges": self.merges}
+        return about | {"weights": weights, "graphs": graphs}
 
     def load(self, state: State) -> None:
-        self.sizes, self.labels = Sizes(*state["sizes"]), state["labels"]
+        self.sizes, self.labels, self.merges = (
+            Sizes(*state["sizes"]),
+            state["labels"],
+            state.get("merges", []),
+        )
         self._exported = state["weights"], state["graphs"]
         self._trainer = self._runtime = None

@@ -9,6 +9,7 @@ from ...text.line import Line, Word
 from ..case import Case, Proposal
 from . import layout
 from .layout import Array, Labels
+from .merges import Merge, Merger
 
 _CACHED_WORDS = 50_000
 _LEAST_REPORTED = -4.0  # log-odds
@@ -54,8 +55,15 @@ class _Graph:
 
 
 class Runtime:
-    def __init__(self, labels: Labels, stored: Mapping[str, Array], graphs: Mapping[str, bytes]) -> None:
+    def __init__(
+        self,
+        labels: Labels,
+        merges: Sequence[Merge],
+        stored: Mapping[str, Array],
+        graphs: Mapping[str, bytes],
+    ) -> None:
         self._labels = labels
+        self._merge = Merger(merges, labels)
         self._words, self._scales = stored["words"], stored["word_scales"]
         self._encode, self._score_groups, self._score_members, self._decide = (
             _Graph(graphs[part], stored, part)
@@ -128,13 +136,16 @@ class Runtime:
             return results
         table = np.concatenate(tables)
         code, position = table[:, 0].astype(np.int64), table[:, 2].astype(np.int64)
-        candidates = layout.gather_candidates(cases, line, code, table[:, 1], position, self._labels.group)
+        case_of_line = np.repeat(np.arange(len(cases)), [len(case.read) for case in cases])
+        found = layout.LineProposals(line, code, table[:, 1], position, np.arange(len(table)))
+        found = self._merge(found, case_of_line)
+        candidates = layout.gather_candidates(cases, case_of_line, found, self._labels.group)
         scores = self._score(candidates, table[:, 3:], context)
 
         shown = np.flatnonzero(scores[:, 0] > _LEAST_REPORTED)
-        row, case_ids = candidates.row[shown], candidates.case[shown]
-        first_lines = np.cumsum([0, *(len(case.read) for case in cases)])
-        columns = (case_ids, code[row], *scores[shown].T, line[row] - first_lines[case_ids], position[row])
+        best, case_ids = candidates.best, candidates.case[shown]
+        own_lines = best.line[shown] - np.searchsorted(case_of_line, case_ids)
+        columns = (case_ids, best.code[shown], *scores[shown].T, own_lines, best.position[shown])
         names = self._labels.codes
         for case in cases:
             case.underlying_scores = {}
@@ -144,14 +155,14 @@ class Runtime:
         return results
 
     def _score(self, candidates: layout.Candidates, states: Array, context: Array) -> Array:
-        scores = np.empty((len(candidates.code), 2), np.float32)
+        scores = np.empty((len(candidates.case), 2), np.float32)
         for all_cases, all_rows, all_masks in candidates.buckets():
             step = max(1, _CHUNK // all_rows.shape[1])
             for start in range(0, len(all_cases), step):
                 rows, mask = all_rows[start : start + step], all_masks[start : start + step]
                 scores[rows[mask]] = self._decide(
-                    candidates.code[rows],
-                    states[candidates.row[rows]],
+                    candidates.best.code[rows],
+                    states[candidates.best.proposer[rows]],
                     candidates.features[rows],
                     candidates.where[rows],
                     mask.astype(np.float32),

@@ -14,46 +14,51 @@ from ...text.line import Word
 from ..case import Case
 from . import layout
 from .layout import Array, Labels, Sizes
+from .merges import Merge, Merger
 from .modules import CAUSAL_RANK, Network
 
 _TABLE_RATE = 6.0  # each row of a table is seen rarely, so it learns faster than the layers
-_FEATURE_DROPOUT = 0.12
+# Each table's weight decay. In the decoder, a rare code should fall back on its block.
+_TABLES = {
+    "words": 0.01,
+    "group_scorer.groups": 0.01,
+    "group_scorer.group_bias": 0.0,
+    "member_scorer.codes": 0.01,
+    "decoder.groups": 0.03,
+    "decoder.codes": 0.06,
+}
+_LAYER_DECAY = 0.08
+_FEATURE_DROPOUT = 0.15
 # A gold code is learned by the words that already score it within this much of the best one.
 _GOLD_MARGIN = 5.0
 _UNDERLYING_WEIGHT = 1.2
 _MOST_PROPOSALS_PER_WORD = 10
+# Coarser than in coding: in a small batch, each further width costs more than its padding.
+_CANDIDATE_WIDTHS = [4, 8, 13, 21, 40, 96, 256]
 
 
 def _tensor(array: Array) -> Tensor:
     return torch.from_numpy(np.ascontiguousarray(array))
 
 
-def _spans(starts: Array, counts: Array) -> Array:
-    """The concatenation of range(start, start + count) for each pair."""
-    return np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
-
-
 class Trainer:
-    def __init__(self, sizes: Sizes, labels: Labels, weights: Mapping[str, Array] | None = None) -> None:
+    def __init__(
+        self, sizes: Sizes, labels: Labels, merges: Sequence[Merge], weights: Mapping[str, Array] | None
+    ) -> None:
         """`weights` may come from a network with fewer labels, which must then be the first of these."""
         self.sizes, self.labels = sizes, labels
+        self._merge = Merger(merges, labels)
         self.network = Network(sizes, labels)
         state = self.network.state_dict()
         for name, array in (weights or {}).items():
             state[name][: len(array)] = _tensor(array)
-        tables = {"words", "groups", "codes", "group_bias"}
-        named = [(name.rpartition(".")[2] in tables, p) for name, p in self.network.named_parameters()]
-        self._layers = [p for is_table, p in named if not is_table]
-        self._optimizer = torch.optim.AdamW(
-            [
-                {"params": self._layers, "weight_decay": 0.05},
-                {"params": [p for is_table, p in named if is_table and p.ndim > 1], "weight_decay": 0.01},
-                {"params": [p for is_table, p in named if is_table and p.ndim == 1], "weight_decay": 0.0},
-            ],
-            betas=(0.9, 0.995),
-            eps=1e-7,
-            fused=True,
-        )
+        parameters = dict(self.network.named_parameters())
+        groups = [
+            {"params": [parameters.pop(name)], "weight_decay": decay} for name, decay in _TABLES.items()
+        ]
+        self._layers = list(parameters.values())
+        groups.append({"params": self._layers, "weight_decay": _LAYER_DECAY})
+        self._optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.995), eps=1e-7, fused=True)
         # Sparse gradients add into these. Allocating a table's worth at every step would cost more.
         for parameter in self.network.parameters():
             parameter.grad = torch.zeros_like(parameter)
@@ -85,8 +90,9 @@ class Trainer:
         return loss.item() / len(cases)
 
     def finish_update(self, learn_rate: float) -> None:
-        for group, factor in zip(self._optimizer.param_groups, (1, _TABLE_RATE, _TABLE_RATE)):
-            group["lr"] = learn_rate * factor
+        for group in self._optimizer.param_groups:
+            group["lr"] = learn_rate * _TABLE_RATE
+        self._optimizer.param_groups[-1]["lr"] = learn_rate
         nn.utils.clip_grad_norm_(self._layers, 2.0)
         self._optimizer.step()
         self._optimizer.zero_grad(set_to_none=False)
@@ -135,8 +141,9 @@ class Trainer:
         # In the first steps the proposals are noise, and too many to be worth deciding among.
         if not 0 < len(found.line) < _MOST_PROPOSALS_PER_WORD * len(states) + 50:
             return loss
-        candidates = layout.gather_candidates(cases, *found[:4], self.labels.group)
-        states = states.index_select(0, _tensor(found.proposer[candidates.row]))
+        found = self._merge(found, case_of_line)
+        candidates = layout.gather_candidates(cases, case_of_line, found, self.labels.group)
+        states = states.index_select(0, _tensor(candidates.best.proposer))
         return loss + self._decision_loss(cases, candidates, states, context, gold)
 
     def _proposal_loss(
@@ -154,7 +161,7 @@ class Trainer:
         first = np.searchsorted(case_of_word[by_case], gold >> 20)
         counts = np.searchsorted(case_of_word[by_case], gold >> 20, side="right") - first
         gold_ids = np.repeat(np.arange(len(gold)), counts)
-        gold_words, gold_codes = by_case[_spans(first, counts)], gold[gold_ids] % 2**20
+        gold_words, gold_codes = by_case[layout.spans(first, counts)], gold[gold_ids] % 2**20
         current = all_scores[gold_words, labels.group[gold_codes]]
         best = np.full(len(gold), -np.inf, np.float32)
         np.maximum.at(best, gold_ids, current)
@@ -182,12 +189,12 @@ class Trainer:
         context: Array,
         gold: Array,
     ) -> Tensor:
-        is_right = np.isin(candidates.case * 2**20 + candidates.code, gold).astype(np.float32)
+        is_right = np.isin(candidates.case * 2**20 + candidates.best.code, gold).astype(np.float32)
         underlying = np.array([self.labels.index.get(case.gold_underlying or "", -1) for case in cases])
         loss = torch.zeros(())
-        for chosen, rows, mask in candidates.buckets():
+        for chosen, rows, mask in candidates.buckets(_CANDIDATE_WIDTHS):
             present = _tensor(mask.astype(np.float32))
-            codes = candidates.code[rows]
+            codes = candidates.best.code[rows]
             scores = self.network.decoder(
                 _tensor(codes),
                 functional.embedding(_tensor(rows), states),
