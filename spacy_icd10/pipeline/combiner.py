@@ -10,7 +10,7 @@ from spacy.language import Language
 from ..codes.code_set import get_code_set
 from ..errors import InputError, PipelineError
 from ..models import rules, stacking
-from ..models.case import Case, Decision, State, Term
+from ..models.case import Case, Decision, Proposal, State, Term
 from ..models.dictionary import Dictionary
 from ..models.evidence import shares_a_phrase, widen
 from ..models.logistic import logit, sigmoid
@@ -126,15 +126,17 @@ class Combiner(Judge, CodeWriter):
 
     def _vote(self, case: Case, sources: Sequence[str]) -> dict[str, Decision]:
         cut = logit(self.threshold)
-        slots = [case.proposals[source] for source in sources]
-        decisions: dict[str, Decision] = {}
-        for source, slot in zip(sources, slots):
-            for code, (score, line, first, last) in slot.items():
-                if score >= cut and code not in decisions:
-                    scores = [other[code][0] if code in other else -inf for other in slots]
-                    score = max(scores) if self.method == "union" else min(scores)
-                    if score >= cut:
-                        decisions[code] = Decision(round(sigmoid(score), 4), source, line, first, last)
+        votes: dict[str, list[tuple[Proposal, str]]] = {}
+        for source in sources:
+            for code, proposal in case.proposals[source].items():
+                if proposal[0] >= cut:
+                    votes.setdefault(code, []).append((proposal, source))
+        needed, pick = (1, max) if self.method == "union" else (len(sources), min)
+        decisions = {}
+        for code, own in votes.items():
+            if len(own) >= needed:
+                (_, line, first, last), source = own[0]
+                decisions[code] = Decision(round(sigmoid(pick(own)[0][0]), 4), source, line, first, last)
         return decisions
 
     def _choose(self, case: Case, sources: Sequence[str]) -> dict[str, Decision]:

@@ -14,18 +14,24 @@ from .dictionary import DictionaryMatcher
 from .normalizer import Normalizer, training_cases
 from .proposer import Proposer
 
-_LEAST_PROPOSED = -2.0  # log-odds. The learned combiner can use near misses.
-
 
 class SvmClassifier(Proposer):
     factory = "icd10_svm"
 
     def __init__(
-        self, nlp: Language, name: str, *, features: str, tfidf: bool, multi_label: bool, **options: Any
+        self,
+        nlp: Language,
+        name: str,
+        *,
+        features: str,
+        tfidf: bool,
+        multi_label: bool,
+        near_miss: float,
+        **options: Any,
     ) -> None:
         super().__init__(nlp, name, **options)
         self.svm = Svm(features, weighted=tfidf)
-        self.multi_label = multi_label
+        self.multi_label, self.near_miss = multi_label, near_miss
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -60,7 +66,7 @@ class SvmClassifier(Proposer):
     def predict(self, cases: Sequence[Case]) -> list[dict[str, Proposal]]:
         if "fst" in self.svm.groups and any(case.matches is None for case in cases):
             raise self._missing(DictionaryMatcher.factory)
-        return self.svm(cases, least=min(_LEAST_PROPOSED, logit(self.threshold)), single=not self.multi_label)
+        return self.svm(cases, least=logit(min(self.near_miss, self.threshold)), single=not self.multi_label)
 
     def _state(self) -> State:
         return self.svm.state()
@@ -76,13 +82,21 @@ class SvmClassifier(Proposer):
         "features": "ubm",
         "tfidf": False,
         "multi_label": True,
+        "near_miss": 0.12,
         "threshold": 0.5,
         "by_line": False,
     },
     default_score_weights=SCORE_WEIGHTS,
 )
 def make_svm(
-    nlp: Language, name: str, features: str, tfidf: bool, multi_label: bool, threshold: float, by_line: bool
+    nlp: Language,
+    name: str,
+    features: str,
+    tfidf: bool,
+    multi_label: bool,
+    near_miss: float,
+    threshold: float,
+    by_line: bool,
 ) -> SvmClassifier:
     return SvmClassifier(
         nlp,
@@ -90,6 +104,7 @@ def make_svm(
         features=features,
         tfidf=tfidf,
         multi_label=multi_label,
+        near_miss=near_miss,
         threshold=threshold,
         by_line=by_line,
     )

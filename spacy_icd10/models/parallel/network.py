@@ -76,7 +76,7 @@ class ParallelNetwork:
         self.sizes, self.labels, self.merges = (
             Sizes(*state["sizes"]),
             state["labels"],
-            state.get("merges", []),
+            state["merges"],
         )
         self._exported = state["weights"], state["graphs"]
         self._trainer = self._runtime = None

@@ -28,7 +28,7 @@ _TABLES = {
     "decoder.codes": 0.06,
 }
 _LAYER_DECAY = 0.08
-_FEATURE_DROPOUT = 0.15
+_FEATURE_DROPOUT = 0.12
 # A gold code is learned by the words that already score it within this much of the best one.
 _GOLD_MARGIN = 5.0
 _UNDERLYING_WEIGHT = 1.2
