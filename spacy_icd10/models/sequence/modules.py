@@ -5,6 +5,9 @@ from collections.abc import Iterator
 import torch
 from torch import Tensor, nn
 
+_OUTPUT_NORM = 6.0
+_TIE = 0.04
+
 
 class EncoderDecoder(nn.Module):
     def __init__(
@@ -19,6 +22,19 @@ class EncoderDecoder(nn.Module):
         self.decoder_state = nn.Linear(decoder, 4 * decoder, bias=False)
         self.output = nn.Linear(decoder, outputs)
         self.dropout = nn.Dropout()
+
+    @torch.no_grad()
+    def start_from(self, counts: Tensor, outputs_of_extras: Tensor) -> None:
+        """Starts each output at its frequency, and points the first extras at their outputs.
+
+        From a random start a rare code's similarity would take many epochs to find its output.
+        """
+        width = self.output.in_features
+        directions = torch.randn_like(self.output.weight)
+        self.output.weight.copy_(directions * _OUTPUT_NORM / width**0.5)
+        self.output.bias.copy_(counts.log() / 2)
+        content = self.decoder_input.weight.chunk(4)[2][:, 2 * self.forwards.hidden_size :]
+        content[:, : len(outputs_of_extras)] = directions[outputs_of_extras].T * _TIE
 
     def forward(self, words: Tensor, lengths: Tensor, extras: Tensor) -> Iterator[Tensor]:
         """The decoder's state for the first code, the second, and so on without end."""

@@ -11,13 +11,16 @@ from ...errors import PipelineError
 from ...text.line import CONTENT
 from ...values import MANNERS
 from ..case import Case, Proposal, State
-from ..logistic import logit
+from ..logistic import Array, logit
 from ..network import Material, require_torch
 from .similarity import Similarities
 
 _FEWEST_CERTIFICATES = 3
 _MOST_CODES = 20
 _CHUNK = 128
+_LEAST_PROPOSED = 0.05
+# A few small cosines stand beside a thousand encoder states, and would learn far more slowly.
+_COSINE_GAIN = 20
 _METADATA = 3 + len(MANNERS) + 1
 
 
@@ -55,15 +58,24 @@ class SequenceNetwork:
         self._optimizer = torch.optim.Adam(self._module.parameters(), fused=True)
 
     def initialize(self, material: Material) -> None:
-        if self.settings.cosine and not material.dictionary:
-            raise PipelineError("The cosine vector needs icd10_dictionary earlier in the pipeline.")
         self.labels = sorted({code for case in material.cases for code in case.gold})
         seen = Counter(form for case in material.cases for form in dict.fromkeys(_forms(case)))
-        words = [form for form, count in seen.items() if count >= _FEWEST_CERTIFICATES]
+        words = [w for w, n in seen.items() if n >= _FEWEST_CERTIFICATES or material.vector_of(w) is not None]
         # A code that is never an output needs no similarity.
         known = set(self.labels)
         entries = {term: tuple(c for c in codes if c in known) for term, codes in material.dictionary.items()}
+        if self.settings.cosine and not any(entries.values()):
+            raise PipelineError(
+                "The cosine vector needs icd10_dictionary earlier in the pipeline, with terms for the codes."
+            )
         self._build(words, Similarities.from_dictionary(entries) if self.settings.cosine else None)
+        torch = require_torch()
+        counts = Counter(code for case in material.cases for code in case.gold)
+        compared = self._similarities.documents if self._similarities else ()
+        self._module.start_from(
+            torch.tensor([len(material.cases), *(counts[code] for code in self.labels)]),
+            torch.tensor([self._outputs[code] for code in compared], dtype=torch.long),
+        )
         table = self._module.words.weight.detach().numpy()
         table *= 0.3
         for word, row in self._words.items():
@@ -80,7 +92,8 @@ class SequenceNetwork:
         ids = [torch.tensor([self._words.get(form, 1) for form in _forms(case)] or [1]) for case in cases]
         extras = [np.zeros((len(cases), 0), np.float32)]
         if self._similarities:
-            extras.append(self._similarities([" ".join(line.key() for line in case.read) for case in cases]))
+            texts = [" ".join(line.key() for line in case.read) for case in cases]
+            extras.append(self._similarities(texts) * _COSINE_GAIN)
         if self.settings.metadata:
             extras.append(np.array([_metadata(case) for case in cases], np.float32))
         words = torch.nn.utils.rnn.pad_sequence(ids, batch_first=True)
@@ -97,11 +110,11 @@ class SequenceNetwork:
         ]
         targets = torch.nn.utils.rnn.pad_sequence(lists, padding_value=-1)
         hidden = torch.stack(list(islice(self._states(cases), len(targets))))
-        loss = torch.nn.functional.cross_entropy(
-            self._module.scores(hidden[targets >= 0]), targets[targets >= 0]
-        )
+        scores = self._module.scores(hidden[targets >= 0])
+        # Summed, so that a line weighs the same in a small batch as in a large one.
+        loss = torch.nn.functional.cross_entropy(scores, targets[targets >= 0], reduction="sum")
         loss.backward()
-        return float(loss.item())
+        return float(loss.item()) / len(cases)
 
     def finish_update(self, learn_rate: float) -> None:
         self._optimizer.param_groups[0]["lr"] = learn_rate
@@ -112,34 +125,43 @@ class SequenceNetwork:
         self._module.eval()
         results: list[dict[str, Proposal]] = [{} for _ in cases]
         order = sorted(range(len(cases)), key=lambda index: len(_forms(cases[index])))
-        with require_torch().no_grad():
-            for start in range(0, len(order), _CHUNK):
-                chunk = order[start : start + _CHUNK]
-                is_open = np.ones(len(chunk), bool)
-                for hidden in islice(self._states([cases[index] for index in chunk]), _MOST_CODES):
-                    chances, outputs = self._module.scores(hidden).softmax(1).max(1)
-                    is_open &= outputs.numpy() > 0
-                    if not is_open.any():
-                        break
-                    for row in np.flatnonzero(is_open).tolist():
-                        self._propose(
-                            cases[chunk[row]], results[chunk[row]], int(outputs[row]), float(chances[row])
-                        )
+        for start in range(0, len(order), _CHUNK):
+            chunk = order[start : start + _CHUNK]
+            chances = self._chances([cases[index] for index in chunk])
+            for row, label in np.argwhere(chances >= _LEAST_PROPOSED).tolist():
+                code = self.labels[label]
+                if evidence := self._evidence(cases[chunk[row]], code):
+                    results[chunk[row]][code] = Proposal(logit(float(chances[row, label])), *evidence)
         return results
 
-    def _propose(self, case: Case, proposals: dict[str, Proposal], output: int, chance: float) -> None:
-        """The network points at no words, so the evidence is the word most like the code's terms."""
-        code = self.labels[output - 1]
+    def _chances(self, cases: Sequence[Case]) -> Array:
+        """[cases, codes], summed over the list's places: a sure code is often unsure of its place."""
+        torch = require_torch()
+        chances, goes_on = torch.zeros(len(cases), len(self.labels)), torch.ones(len(cases), 1)
+        with torch.no_grad():
+            for hidden in islice(self._states(cases), _MOST_CODES):
+                step = self._module.scores(hidden).softmax(1) * goes_on
+                chances += step[:, 1:]
+                goes_on -= step[:, :1]
+                # Row by row, so that a result does not depend on its batch.
+                goes_on[goes_on < _LEAST_PROPOSED] = 0
+                if not goes_on.any():
+                    break
+        result: Array = chances.clamp(max=0.999).numpy()
+        return result
+
+    def _evidence(self, case: Case, code: str) -> tuple[int, int, int] | None:
+        """The network points at no words, so this is the word most like the code's terms."""
         words = [
             (self._similarities.weight(code, word.stem) if self._similarities else 0.0, -line, -position)
             for line, read in enumerate(case.read)
             for position, word in enumerate(read.words)
             if word.kind == CONTENT
         ]
-        if words and code not in proposals:
-            _, line, position = max(words)
-            # What the decoder emits is its answer, however unsure.
-            proposals[code] = Proposal(max(logit(chance), 0.0), -line, -position, -position)
+        if not words:
+            return None
+        _, line, position = max(words)
+        return -line, -position, -position
 
     def state(self) -> State:
         return {
