@@ -23,9 +23,9 @@ vars:
   corpus: ""
   kfu_epochs: "10 15"
   kfu_settings: ""
-  # Text for KFU's word vectors, and a cap on the batches of its full-size run (0 is none).
+  # Text for KFU's word vectors, and a cap on the batches of its full-size run (0 is ten epochs).
   text: "prepared/papers/train.spacy"
-  kfu_steps: 0
+  kfu_steps: 2000
 
 directories: ["prepared", "training", "metrics", "packages"]
 
@@ -96,7 +96,7 @@ commands:
     script:
       - >-
         python -m spacy_icd10 workflow train configs/en.cfg prepared/en training/en
-        --steps "${vars.steps}" --epochs 25 --least-steps 1000 --code-set "${vars.code_set}"
+        --steps "${vars.steps}" --epochs 38 --least-steps 1000 --code-set "${vars.code_set}"
         --dictionary "${vars.dictionary}" --nchs "${vars.nchs}"
     deps: [configs/en.cfg, prepared/en/train.spacy, prepared/en/dev.spacy]
     outputs: [training/en/model-best]
@@ -202,7 +202,7 @@ commands:
     no_skip: true
     script:
       - python -m spacy_icd10 workflow papers prepared/papers metrics/papers --kfu-steps ${vars.kfu_steps}
-    deps: [prepared/papers/train.spacy, prepared/papers/lines.spacy, prepared/papers/vectors]
+    deps: [prepared/papers/train.spacy, prepared/papers/lines.spacy, prepared/papers/dev.spacy, prepared/papers/vectors]
     outputs: [metrics/papers/table.md]
 
   - name: cross-validate

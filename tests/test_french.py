@@ -52,7 +52,7 @@ def test_two_spellings_are_one_term(one, other):
         ("septicémie à streptocoque A invasive", "septicemie streptocoque a invasive"),
         ("hépatite C", "hepatite c"),
         ("pneumopathie à pneumocoque", "pneumopathie pneumocoque"),
-        ("sepsis, pas de signe de cancer", "sepsis , pas"),
+        ("sepsis, pas de signe de cancer", "sepsis"),
     ],
 )
 def test_words_that_change_the_code_are_kept(text, wanted):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import srsly
 
@@ -11,8 +12,7 @@ from ..codes.scoring import TICK_BOX_CODES
 from . import runs
 
 _SVM = "components.icd10_svm."
-_KFU = "components.icd10_encoder_decoder.model."
-_SMALL_KFU = {_KFU + "encoder": 150, _KFU + "decoder": 250, "training.max_epochs": 1}
+_SMALL_KFU_STEPS = 800
 _COLUMNS = {
     "precision": "Precision",
     "recall": "Recall",
@@ -26,58 +26,102 @@ class _Run(NamedTuple):
     name: str
     config: str
     overrides: dict[str, Any]
-    systems: tuple[str, ...] = ("SVM",)
+    systems: tuple[str, ...]
     corpus: str = "train"
 
 
-def _limsi(features: str, *systems: str) -> _Run:
-    return _Run(features, "limsi", {_SVM + "features": features}, (*systems,) or ("SVM",))
+def _limsi(name: str, features: str, *systems: str) -> _Run:
+    """Without `systems`, the SVM alone: nothing is fitted that it does not read."""
+    overrides = runs.AS_IN_LIMSI | {_SVM + "features": features}
+    if not systems:
+        overrides["nlp.pipeline"] = [
+            "icd10_normalizer",
+            *["icd10_dictionary"] * ("fst" in features),
+            "icd10_svm",
+        ]
+    return _Run(name, "limsi", overrides, systems or ("SVM",))
 
 
-def _runs(vectors: Path, kfu_steps: int) -> Iterator[_Run]:
-    by_line = {_SVM + "by_line": True, "components.icd10_calibrator.by_line": True}
+def _changed(run: _Run, overrides: dict[str, Any], corpus: str = "train") -> _Run:
+    return run._replace(overrides=run.overrides | overrides, corpus=corpus)
+
+
+def _limsi_runs() -> Iterator[_Run]:
+    yield _Run("default", "limsi", {}, ("SVM", "union"))
+    yield _limsi("ubfst", "ubfst", *runs.LIMSI_SYSTEMS)
     no_entry = {"initialize.components.icd10_calibrator.use_entry": False}
-    yield _limsi("ubfst", *runs.LIMSI_SYSTEMS)
-    yield _Run(
-        "u, no entry feature", "limsi", {_SVM + "features": "u"} | no_entry, ("calibrated dictionary", "SVM")
-    )
-    yield _limsi("ub", "SVM", "union")
-    yield from map(_limsi, ("ubt", "uba", "ubmfst"))
-    yield _Run("ub, by line", "limsi", {_SVM + "features": "ub"} | by_line, corpus="lines")
-    mono = {_SVM + "features": "ub", _SVM + "multi_label": False} | by_line
-    yield _Run("ub, by line, mono-label", "limsi", mono, ("SVM", "union"), "lines")
-    start: dict[str, Any] = {"paths.vectors": str(vectors)}
+    yield _changed(_limsi("u, no entry feature", "u", "calibrated dictionary", "SVM"), no_entry)
+    yield _limsi("ub", "ub", "SVM", "union")
+    for features in ("ubt", "uba"):
+        yield _limsi(features, features)
+    by_line = {_SVM + "by_line": True}
+    yield _changed(_limsi("ub, by line", "ub"), by_line, "lines")
+    yield _changed(_limsi("ub, by line, mono-label", "ub"), by_line | {_SVM + "multi_label": False}, "lines")
+
+
+def _cut_short(steps: int, rate: float) -> dict[str, Any]:
+    """The most from little time: larger batches of lines of like length, and a rate that falls to zero."""
+    falling = {
+        "@schedules": "warmup_linear.v1",
+        "initial_rate": rate,
+        "warmup_steps": 30,
+        "total_steps": steps,
+    }
+    batcher = {"@batchers": "spacy.batch_by_padded.v1", "size": 900, "buffer": 640, "discard_oversize": False}
+    return {
+        "training.max_steps": steps,
+        "training.optimizer.learn_rate": falling,
+        "training.batcher": batcher,
+    }
+
+
+def _kfu_runs(vectors: Path, steps: int) -> Iterator[_Run]:
+    start = {"paths.vectors": str(vectors)}
+    small = {runs.KFU_MODEL + "encoder": 150, runs.KFU_MODEL + "decoder": 250}
+    small |= _cut_short(min(steps or _SMALL_KFU_STEPS, _SMALL_KFU_STEPS), 0.004)
     for name, overrides in (
-        ("published size", start | {"training.max_steps": kfu_steps}),
-        ("small", start | _SMALL_KFU),
-        ("small, no cosine vector", start | _SMALL_KFU | {_KFU + "cosine": False}),
-        ("small, with metadata", start | _SMALL_KFU | {_KFU + "metadata": True}),
-        ("small, no word vectors", _SMALL_KFU),
+        ("published size", (_cut_short(steps, 0.0015) if steps else {}) | start),
+        ("small", small | start),
+        ("small, no cosine vector", small | start | {runs.KFU_MODEL + "cosine": False}),
+        ("small, with metadata", small | start | {runs.KFU_MODEL + "metadata": True}),
+        ("small, no word vectors", small),
     ):
-        yield _Run(name, "kfu", overrides, corpus="lines")
+        yield _Run(name, "kfu", overrides, ("KFU",), "lines")
+
+
+def _scores(run: _Run, corpora: Path) -> dict[str, runs.Scores]:
+    dev = corpora / "dev.spacy"
+    nlp = runs.train(runs.CONFIGS / f"{run.config}.cfg", corpora / f"{run.corpus}.spacy", dev, run.overrides)
+    systems = runs.limsi_systems(nlp) if len(run.systems) > 1 else [(run.systems[0], nlp)]
+    return {name: runs.score(each, dev, TICK_BOX_CODES) for name, each in systems if name in run.systems}
 
 
 def run_ablations(corpora: Path, output: Path, kfu_steps: int = 0, only: str = "") -> str:
     """`corpora` holds train.spacy, lines.spacy, dev.spacy and vectors/. `only` picks runs by a pattern.
 
-    Each run's scores are kept in `output`, so that a stopped workflow goes on where it was.
+    Each run's scores are kept in `output` with its inputs' checksum, so that a stopped workflow goes on
+    where it was.
     """
     output.mkdir(parents=True, exist_ok=True)
-    dev, ignore = corpora / "dev.spacy", list(TICK_BOX_CODES)
     rows = [["System", *_COLUMNS.values()], ["---"] * (1 + len(_COLUMNS))]
-    for run in _runs(corpora / "vectors", kfu_steps):
+    for run in (*_limsi_runs(), *_kfu_runs(corpora / "vectors", kfu_steps)):
         path = output / (re.sub(r"\W+", "_", f"{run.config} {run.name}") + ".json")
-        if not path.exists() and re.search(only, path.stem):
-            nlp = runs.train(
-                runs.CONFIGS / f"{run.config}.cfg", corpora / f"{run.corpus}.spacy", dev, run.overrides
-            )
-            systems = [("KFU", nlp)] if run.config == "kfu" else runs.limsi_systems(nlp)
-            wanted = (*run.systems, "KFU")
-            srsly.write_json(
-                path, {name: runs.score(each, dev, ignore) for name, each in systems if name in wanted}
-            )
-        for system, scores in (srsly.read_json(path) if path.exists() else {}).items():
+        checksum = _checksum(run, corpora)
+        kept = srsly.read_json(path) if path.exists() else {}
+        if kept.get("inputs") != checksum:
+            if not re.search(only, path.stem):
+                continue
+            kept = {"inputs": checksum, "systems": _scores(run, corpora)}
+            srsly.write_json(path, kept)
+        for system, scores in kept["systems"].items():
             rows.append([f"{system} ({run.name})", *(f"{scores[key]:.1f}" for key in _COLUMNS)])
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     (output / "table.md").write_text(table + "\n")
     return table
+
+
+def _checksum(run: _Run, corpora: Path) -> int:
+    files = [runs.CONFIGS / f"{run.config}.cfg", corpora / f"{run.corpus}.spacy", corpora / "dev.spacy"]
+    if vectors := run.overrides.get("paths.vectors"):
+        files += Path(vectors).glob("vocab/vectors")
+    return crc32(b"".join([repr(run.overrides).encode(), *(file.read_bytes() for file in files)]))

@@ -12,6 +12,8 @@ from ..formats import Coded, clef
 _DEV_CERTIFICATES = 666
 # The French aligned files say their split only by the year of death.
 _SPLIT_OF_YEAR = {"2013": "dev", "2014": "test"}
+_SPLITS = {"train": "train", "training": "train", "dev": "dev", "development": "dev", "test": "test"}
+_LANGUAGES = {"en": "en", "english": "en", "american": "en", "us": "en", "fr": "fr", "french": "fr"}
 
 
 class Dataset(NamedTuple):
@@ -28,26 +30,21 @@ class Dataset(NamedTuple):
 
 def _words(path: Path, root: Path) -> list[str]:
     """The words of a file's name, then of its folders from the nearest."""
-    return [
-        w
-        for part in reversed(path.relative_to(root.parent).parts)
-        for w in re.findall(r"[a-z]+|\d+", part.lower())
-    ]
+    parts = reversed(path.relative_to(root.parent).parts)
+    return re.findall(r"[a-z]+", " ".join(parts).lower())
 
 
 def _language(path: Path, root: Path) -> str:
-    languages = {"en": "en", "english": "en", "american": "en", "us": "en", "fr": "fr", "french": "fr"}
     if path.name.lower().startswith(("american", "dictionnaire")):
         return "en" if path.name.lower().startswith("american") else "fr"
-    return next((languages[word] for word in _words(path, root) if word in languages), "fr")
+    return next((_LANGUAGES[word] for word in _words(path, root) if word in _LANGUAGES), "fr")
 
 
 def _split(path: Path, root: Path) -> str:
-    words = _words(path, root)
-    named = (split for word in words for split in ("train", "dev", "test") if word.startswith(split))
     years = re.findall(r"\d{4}", path.name)
-    by_year = _SPLIT_OF_YEAR.get(years[0]) if len(years) == 1 else None
-    return by_year or next(named, "train")
+    if len(years) == 1 and years[0] in _SPLIT_OF_YEAR and not _SPLITS.keys() & _words(path, path):
+        return _SPLIT_OF_YEAR[years[0]]
+    return next((_SPLITS[word] for word in _words(path, root) if word in _SPLITS), "train")
 
 
 def _document_order(record: Coded) -> tuple[int, str]:
@@ -59,10 +56,8 @@ def _split_off_dev(records: list[Coded]) -> tuple[list[Coded], list[Coded]]:
     """LIMSI's English split: the last 666 certificates by DocID, or the last fifth of a smaller file."""
     documents = sorted(set(map(_document_order, records)))
     count = _DEV_CERTIFICATES if len(documents) > _DEV_CERTIFICATES else max(1, len(documents) // 5)
-    first = documents[-count]
-    return [r for r in records if _document_order(r) < first], [
-        r for r in records if _document_order(r) >= first
-    ]
+    train = [record for record in records if _document_order(record) < documents[-count]]
+    return train, [record for record in records if _document_order(record) >= documents[-count]]
 
 
 def find_datasets(folder: str) -> Iterator[Dataset]:

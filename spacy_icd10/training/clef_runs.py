@@ -10,13 +10,14 @@ import srsly
 from spacy.language import Language
 
 from ..coder import Coder
+from ..errors import InputError
 from ..formats import open_records
 from ..formats.clef import write_submission
 from ..formats.writing import open_output
 from . import runs
 from .clef_folder import Dataset, find_datasets
 from .corpus import split_into_lines, write_corpus
-from .vectors import train_vectors
+from .vectors import WIDTH, train_vectors
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ _FEATURES = {"fr": ("uby", "ubyafst"), "en": ("ub", "ubfst")}
 def run_clef(
     folder: str, output: Path, kfu_epochs: Sequence[int], kfu_overrides: Mapping[str, Any]
 ) -> dict[str, dict[str, runs.Scores]]:
-    """Scores each run on dev. Where there is a test file, retrains on train and dev and writes a submission."""
+    """Scores each run on dev. Given a test file, retrains on train and dev and writes a submission."""
     results: dict[str, dict[str, runs.Scores]] = {}
     for dataset in find_datasets(folder):
         place = output / dataset.name
@@ -53,7 +54,7 @@ def run_clef(
 
 
 def _common(dataset: Dataset) -> dict[str, Any]:
-    """As in the papers: the organisers' dictionary alone, where there is one, and no further normalisation."""
+    """As in the papers: the organisers' dictionary alone, where there is one."""
     return {
         "nlp.lang": dataset.language,
         "components.icd10_normalizer.code_set": "custom",
@@ -62,12 +63,14 @@ def _common(dataset: Dataset) -> dict[str, Any]:
     }
 
 
+def limsi_settings(dataset: Dataset, features: str) -> dict[str, Any]:
+    return _common(dataset) | runs.AS_IN_LIMSI | {"components.icd10_svm.features": features}
+
+
 def _limsi_runs(dataset: Dataset, corpus: Path, scored: Path) -> Iterator[tuple[str, Language]]:
     for first, features in zip((1, 3), _FEATURES[dataset.language]):
-        overrides = _common(dataset) | {"components.icd10_svm.features": features}
-        for system, nlp in runs.limsi_systems(
-            runs.train(runs.CONFIGS / "limsi.cfg", corpus, scored, overrides)
-        ):
+        fitted = runs.train(runs.CONFIGS / "limsi.cfg", corpus, scored, limsi_settings(dataset, features))
+        for system, nlp in runs.limsi_systems(fitted):
             if system in ("SVM", "union"):
                 yield f"limsi-run{first + (system == 'union')}", nlp
 
@@ -75,14 +78,17 @@ def _limsi_runs(dataset: Dataset, corpus: Path, scored: Path) -> Iterator[tuple[
 def _kfu_runs(
     dataset: Dataset, lines: Path, scored: Path, epochs: Sequence[int], overrides: Mapping[str, Any]
 ) -> Iterator[tuple[str, Language]]:
+    settings = _common(dataset)
     if "paths.vectors" not in overrides:
-        train_vectors(lines, lines.parent / "vectors")
+        vectors = lines.parent / "vectors"
+        try:
+            train_vectors(lines, vectors, width=overrides.get(runs.KFU_MODEL + "embedding", WIDTH))
+            settings["paths.vectors"] = str(vectors)
+        except InputError as error:
+            logger.warning("%s KFU starts without word vectors.", error)
     for number, count in enumerate(epochs, 1):
-        settings = {"paths.vectors": str(lines.parent / "vectors"), "training.max_epochs": count, **overrides}
-        yield (
-            f"kfu-run{number}",
-            runs.train(runs.CONFIGS / "kfu.cfg", lines, scored, _common(dataset) | settings),
-        )
+        own = {**settings, "training.max_epochs": count, **overrides}
+        yield f"kfu-run{number}", runs.train(runs.CONFIGS / "kfu.cfg", lines, scored, own)
 
 
 def _submit(nlp: Language, dataset: Dataset, path: Path) -> None:

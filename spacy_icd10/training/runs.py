@@ -1,7 +1,7 @@
 """Training a config and scoring the result, for workflows that do so many times."""
 
 import io
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from copy import copy
 from pathlib import Path
 from statistics import mean, stdev
@@ -17,8 +17,10 @@ from spacy.training.loop import train as training_loop
 
 from ..coder import Coder, find_component
 from ..codes.scoring import Tally
+from ..errors import InputError
 from ..pipeline.annotations import gold_codes
 from ..pipeline.calibrator import Calibrator
+from ..pipeline.collector import collector_paused
 from ..pipeline.combiner import Combiner
 from ..pipeline.dictionary import DictionaryMatcher
 from ..pipeline.svm import SvmClassifier
@@ -26,7 +28,15 @@ from ..pipeline.svm import SvmClassifier
 Scores = dict[str, float]
 
 CONFIGS = Path("configs")
+KFU_MODEL = "components.icd10_encoder_decoder.model."
 _EVALUATIONS = 5
+# limsi.cfg without what it adds to the paper: further normalisation, and pruning for speed.
+AS_IN_LIMSI: dict[str, Any] = {
+    "components.icd10_normalizer.abbreviations": False,
+    "components.icd10_normalizer.repair_typos": False,
+    "components.icd10_normalizer.exclusions": False,
+    "initialize.components.icd10_svm.least_weight": 0.02,
+}
 # LIMSI's systems all come from one fitted pipeline, by what its combiner reads and how.
 LIMSI_SYSTEMS = {
     "dictionary": ([DictionaryMatcher.factory], "union"),
@@ -52,8 +62,10 @@ def schedule(config: Path, corpus: Path, steps: int, epochs: int, least_steps: i
 def train(config: Path, corpus: Path, dev: Path, overrides: Mapping[str, Any]) -> Language:
     """As `spacy train`, giving the last model without saving it."""
     settings = {**overrides, "paths.train": str(corpus), "paths.dev": str(dev)}
-    nlp = init_nlp(spacy.util.load_config(config, settings))
+    with collector_paused():
+        nlp = init_nlp(spacy.util.load_config(config, settings))
     if any(getattr(component, "is_trainable", False) for _, component in nlp.pipeline):
+        nlp.config["corpora"]["dev"]["limit"] = 1  # no step is chosen by its score, so none need be scored
         training_loop(nlp, stdout=io.StringIO())
     return nlp
 
@@ -67,7 +79,7 @@ def limsi_systems(nlp: Language) -> Iterator[tuple[str, Language]]:
     combiner.sources, combiner.method = original.sources, original.method
 
 
-def score(nlp: Language, corpus: Path, ignore: Sequence[str] = ()) -> Scores:
+def score(nlp: Language, corpus: Path, ignore: Collection[str] = ()) -> Scores:
     docs = list(DocBin().from_disk(corpus).get_docs(spacy.blank(nlp.lang or "").vocab))
     coder = Coder(nlp)
     given = [
@@ -86,13 +98,17 @@ def cross_validate(
     """The lines of one certificate stay in one fold."""
     docs = list(DocBin().from_disk(corpus).get_docs(spacy.blank("xx").vocab))
     certificates = [str(doc.user_data.get("id") or n).rsplit(":", 1)[0] for n, doc in enumerate(docs)]
-    fold_of = {name: n % folds for n, name in enumerate(dict.fromkeys(certificates))}
+    order = {name: n for n, name in enumerate(dict.fromkeys(certificates))}
+    if not 2 <= folds <= len(order):
+        raise InputError(f"{corpus}: cannot make {folds} folds of {len(order)} certificates.")
     results = []
     with TemporaryDirectory() as folder:
         paths = Path(folder, "train.spacy"), Path(folder, "test.spacy")
         for fold in range(folds):
             for path, is_test in zip(paths, (False, True)):
-                part = [doc for doc, name in zip(docs, certificates) if (fold_of[name] == fold) == is_test]
+                part = [
+                    doc for doc, name in zip(docs, certificates) if (order[name] % folds == fold) == is_test
+                ]
                 DocBin(["ORTH"], store_user_data=True, docs=part).to_disk(path)
             results.append(score(train(config, *paths, overrides), paths[1]))
     summary = {

@@ -1,6 +1,8 @@
 """KFU's word vectors: CBOW, 200 dimensions, a window of 10, 5 negatives, words seen 10 times."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import spacy
 from spacy.tokens import DocBin
@@ -9,29 +11,39 @@ from ..certificate import Form
 from ..errors import InputError
 from ..text.normalizer import TextNormalizer
 
+WIDTH = 200
 _FEWEST_OCCURRENCES = 10
 
 
-def train_vectors(text: Path, output: Path, language: str = "en") -> int:
+def _documents(text: Path, language: str) -> Iterator[str]:
+    if text.suffix == ".spacy":
+        for doc in DocBin().from_disk(text).get_docs(spacy.blank(language).vocab):
+            yield " , ".join(line for _, _, line in Form(doc.text).lines)
+    else:
+        with text.open(encoding="utf-8", errors="replace") as file:
+            yield from file
+
+
+def train_vectors(text: Path, output: Path, language: str = "en", width: int = WIDTH) -> int:
     """Saves a blank pipeline with vectors, for `[initialize] vectors`. Gives their number.
 
     `text` is UTF-8 with a document a line, or a .spacy corpus.
     """
-    from gensim.models import Word2Vec
+    from gensim.models.word2vec import LineSentence, Word2Vec
 
-    nlp = spacy.blank(language)
     normalizer = TextNormalizer(language, exclusions=False)
-    if text.suffix == ".spacy":
-        forms = (Form(doc.text) for doc in DocBin().from_disk(text).get_docs(spacy.blank(language).vocab))
-        documents = [" , ".join(line for _, _, line in form.lines) for form in forms]
-    else:
-        documents = text.read_text("utf-8", errors="replace").splitlines()
-    sentences = [[word.form for word in normalizer.analyze(document).words] for document in documents]
-    model = Word2Vec(sg=0, vector_size=200, window=10, negative=5, min_count=_FEWEST_OCCURRENCES, workers=1)
-    model.build_vocab(sentences)
-    if not len(model.wv):
-        raise InputError(f"{text}: no word occurs {_FEWEST_OCCURRENCES} times.")
-    model.train(sentences, total_examples=len(sentences), epochs=10)
+    model = Word2Vec(sg=0, vector_size=width, window=10, negative=5, min_count=_FEWEST_OCCURRENCES, workers=1)
+    with TemporaryDirectory() as folder:  # the text may not fit in memory, and is read eleven times
+        words = Path(folder, "words.txt")
+        with words.open("w", encoding="utf-8") as file:
+            for document in _documents(text, language):
+                print(*(word.form for word in normalizer.analyze(document).words), file=file)
+        sentences = LineSentence(str(words))
+        model.build_vocab(sentences)
+        if not len(model.wv):
+            raise InputError(f"{text}: no word occurs {_FEWEST_OCCURRENCES} times.")
+        model.train(sentences, total_examples=model.corpus_count, epochs=10)
+    nlp = spacy.blank(language)
     nlp.vocab.vectors = spacy.vectors.Vectors(
         strings=nlp.vocab.strings,
         data=model.wv.vectors,
