@@ -11,7 +11,7 @@ from ..certificate import PART2
 from ..codes.code_set import CodeSet
 from ..codes.groups import unsuitable_kind
 from .case import Case, State
-from .logistic import Array, Weights, apply_weights, fit_weights, logit
+from .logistic import Array, Weights, apply_weights, blend, fit_weights, logit
 from .precedence import fit_precedence, precedence_scores
 
 _RUNNERS_UP = 3
@@ -149,18 +149,19 @@ class Selector:
         contests = (self._contest(case, _network_chances(case) if with_network else {}) for case in cases)
         return [contest for contest in contests if contest]
 
-    def fit(self, cases: Sequence[Case]) -> None:
+    def fit(self, cases: Sequence[Case], inertia: float) -> None:
+        def keep(name: str, fitted: Array) -> None:
+            self._weights[name] = blend(self._weights.get(name), fitted, inertia)
+
         contests = self._contests(cases)
         if not contests:
             return
-        self._weights = {
-            "informed": _fit_ranking(contests),
-            "plain": _fit_ranking(self._contests(cases, with_network=False), _PLAIN_FEATURES),
-        }
+        keep("informed", _fit_ranking(contests))
+        keep("plain", _fit_ranking(self._contests(cases, with_network=False), _PLAIN_FEATURES))
         ranked = list(zip(contests, self._rank(contests)))
         doubts = np.array([self._doubts(*pair) for pair in ranked])
         agrees = np.array([ranking[0][1] == contest.case.gold_underlying for contest, ranking in ranked])
-        self._weights["confidence"] = fit_weights(doubts, agrees, regularization=3.0)
+        keep("confidence", fit_weights(doubts, agrees, regularization=3.0))
 
     def __call__(self, cases: Sequence[Case]) -> None:
         """Sets each certificate's underlying cause, its confidence and the runners-up."""

@@ -13,7 +13,7 @@ from ..models import rules, stacking
 from ..models.case import Case, Decision, Proposal, State, Term
 from ..models.dictionary import Dictionary
 from ..models.evidence import shares_a_phrase, widen
-from ..models.logistic import logit, sigmoid
+from ..models.logistic import blend, logit, sigmoid
 from ..text.grammar import get_grammar
 from ..text.normalizer import TextNormalizer
 from .annotations import ASSIGNS, SCORE_WEIGHTS
@@ -80,9 +80,8 @@ class Combiner(Judge, CodeWriter):
 
     def _fit(self, cases: Sequence[Case]) -> None:
         sources = self._sources(cases[0])
-        self._weights = stacking.fit(
-            stacking.candidate_table(cases, sources, self.counts), cases, len(sources)
-        )
+        fitted = stacking.fit(stacking.candidate_table(cases, sources, self.counts), cases, len(sources))
+        self._weights = blend(self._weights, fitted, self._inertia)
 
     def set_overrides(self, overrides: Mapping[str, Iterable[str]], text: TextNormalizer) -> None:
         """Phrases that always get these codes, and no others. They are saved with the pipeline."""

@@ -11,6 +11,8 @@ from .component import Component, GetExamples
 from .normalizer import training_cases
 from .proposer import CodeWriter
 
+_WORTH_OF_EARLIER_FIT = 2000  # certificates. A few hundred alone would add more noise than they correct.
+
 
 def run_all(components: Sequence[Component], cases: Sequence[Case]) -> None:
     """Runs components on Cases as a pipeline would on Docs."""
@@ -26,6 +28,8 @@ class Judge(Component):
 
     _trial: tuple[list[Component], list[Case]] | None = None
     _is_stale = False
+    # How far the next fit keeps the present weights.
+    _inertia = 0.0
 
     def _learn_priors(self, cases: Sequence[Case]) -> None:
         raise NotImplementedError
@@ -50,6 +54,7 @@ class Judge(Component):
         self._forget(changed)
         self._learn_priors(seen)
         if held_out:
+            self._inertia = _WORTH_OF_EARLIER_FIT / (_WORTH_OF_EARLIER_FIT + len(held_out))
             self.judge_on(nlp, held_out)
 
     def update(self, examples: Iterable[Example], **kwargs: Any) -> None:

@@ -58,12 +58,15 @@ class UnderlyingCause(Judge):
         labelled = [case for case in cases if case.gold_underlying]
         if labelled:
             self._find_uncoded(labelled)
-            self.selector.fit(labelled)
+            self.selector.fit(labelled, self._inertia)
             self.selector(labelled)
             plain = [case for case in labelled if case.underlying and not review.reasons(case)]
-            self._confidences = np.array([case.confidence for case in plain], float)
-            self._is_right = np.array([case.underlying == case.gold_underlying for case in plain], bool)
-            self.set_agreement(self.agreement)
+            confidences = np.array([case.confidence for case in plain], float)
+            is_right = np.array([case.underlying == case.gold_underlying for case in plain], bool)
+            # Adapting never lowers the bar: an office's file may hold certificates that were learned before.
+            if not self._inertia or least_confidence(confidences, is_right, self.agreement) > self.threshold:
+                self._confidences, self._is_right = confidences, is_right
+                self.set_agreement(self.agreement)
 
     def _find_uncoded(self, cases: Sequence[Case]) -> None:
         for case in cases:

@@ -1,7 +1,7 @@
 """Continuing from a trained pipeline on an office's own coded file."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import ceil
 from pathlib import Path
 from random import Random
@@ -20,9 +20,9 @@ from ..errors import InputError
 from ..formats import Coded, FilePath, ReadOptions, read_coded
 from ..loading import DEFAULT_MODEL, Model
 from ..models.alignment import mine_terms
-from ..models.case import Case
+from ..models.case import Case, Term
 from ..models.dictionary import Dictionary
-from ..models.network import require_torch
+from ..models.network import Network, require_torch
 from ..pipeline.calibrator import Calibrator
 from ..pipeline.combiner import Combiner
 from ..pipeline.component import components
@@ -32,6 +32,7 @@ from ..pipeline.judge import Judge
 from ..pipeline.normalizer import Normalizer
 from ..pipeline.svm import SvmClassifier
 from ..pipeline.underlying import UnderlyingCause
+from ..text.normalizer import TextNormalizer
 from . import export
 from .augmentation import Augmenter
 
@@ -43,7 +44,8 @@ _MOST_HELD_OUT = 3000
 _FEWEST_HELD_OUT = 100
 _BATCH = 48
 _STEPS = 300
-_LEARN_RATE = 0.0008
+_LEARN_RATE = 0.0004
+_TERMS_PER_CERTIFICATE = 1.0
 _DROPOUT = 0.1
 
 
@@ -89,7 +91,10 @@ def adapt(
                 matcher.process_for_training(seen)
             component.svm.refit(seen, changed)
         elif isinstance(component, EncoderDecoder):
-            _fine_tune(component, normalizer, cases, seen, epochs)
+            entries = matcher.dictionary.entries if matcher else {}
+            terms = _terms_to_keep(entries, changed, normalizer.text)
+            augment = Augmenter(normalizer.text, terms, {}, terms_per_certificate=_TERMS_PER_CERTIFICATE)
+            _fine_tune(component.network, augment, cases, seen, epochs)
         elif isinstance(component, Judge):
             component.adapt(nlp, seen, held_out if len(held_out) >= _FEWEST_HELD_OUT else [], changed)
     export.save(nlp, Path(output))
@@ -142,16 +147,23 @@ def _extended(dictionary: Dictionary, cases: Sequence[Case], changed: set[str]) 
     return Dictionary(entries)
 
 
+def _terms_to_keep(
+    entries: Mapping[str, tuple[str, ...]], changed: set[str], text: TextNormalizer
+) -> list[Term]:
+    """The dictionary's plain entries, spelled out again. Without them, the network forgets rare causes."""
+    commonest_last = sorted(text.known, key=text.known.__getitem__)
+    forms = {word.stem: word.form for form in commonest_last for word in text.analyze(form).words}
+    return [
+        Term(" ".join(forms.get(stem, stem) for stem in key.split()), codes)
+        for key, codes in entries.items()
+        if len(codes) == 1 and codes[0] not in changed
+    ]
+
+
 def _fine_tune(
-    component: EncoderDecoder,
-    normalizer: Normalizer,
-    cases: Sequence[Case],
-    seen: Sequence[Case],
-    epochs: int | None,
+    network: Network, augment: Augmenter, cases: Sequence[Case], seen: Sequence[Case], epochs: int | None
 ) -> None:
-    network = component.network
     network.add_labels(sorted({code for case in cases for code in case.gold}))
-    augment = Augmenter(normalizer.text, [], {}, terms_per_certificate=0)
     batches_per_epoch = ceil(len(seen) / _BATCH)
     epochs = epochs or int(np.clip(ceil(_STEPS / batches_per_epoch), 2, 30))
     random = Random(0)
