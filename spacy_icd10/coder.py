@@ -10,10 +10,10 @@ from spacy.language import Language
 from .certificate import Certificate, slot_name
 from .codes.code_set import CodeSet
 from .coding import Assigned, Coding, Passage
+from .collector import rare_collections
 from .errors import Icd10Error, InputError, PipelineError
 from .models import review
 from .models.case import Case
-from .pipeline.collector import collector_paused
 from .pipeline.combiner import Combiner
 from .pipeline.component import ComponentT, components
 from .pipeline.judge import run_all
@@ -96,7 +96,7 @@ class Coder:
     def code(self, certificates: Sequence[Certificate]) -> list[Coding]:
         codings: list[Coding] = []
         for start in range(0, len(certificates), _BATCH):
-            with collector_paused():
+            with rare_collections():
                 texts = [each.to_text() for each in certificates[start : start + _BATCH]]
                 codings += map(as_coding, self.cases(texts))
         return codings

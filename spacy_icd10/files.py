@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from .certificate import Certificate
 from .coding import Coding
+from .collector import rare_collections
 from .errors import InputError
 from .formats import FilePath, ReadOptions, Record, Records, open_records
 from .formats.clef import write_submission
@@ -84,6 +85,7 @@ def _with_progress(records: Records, shown: bool) -> Generator[Record, None, Non
             yield record
 
 
+@rare_collections()
 def code_file(
     path: FilePath,
     output: FilePath | None = None,

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import repeat
 from typing import Any, TypeVar, cast
 
+from .collector import rare_collections
 from .errors import InputError
 from .formats import Records
 from .formats.columns import find_roles, require_cause
@@ -19,6 +20,7 @@ _NAME = "the frame"
 _POSITIONS = "row positions"
 
 
+@rare_collections()
 def code_frame(
     frame: Frame,
     *,

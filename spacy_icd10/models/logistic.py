@@ -7,9 +7,9 @@ from math import exp, log
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from .arrays import Array
+
 Weights = dict[str, dict[str, float]]  # by owner, such as a code, then by feature
 
 _FEWEST_ROWS = 3

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Protocol
 from thinc.api import Model
 
 from ..errors import PipelineError
+from .arrays import Array
 from .case import Case, Proposal, State
-from .logistic import Array
 
 
 class Material(NamedTuple):

@@ -10,8 +10,9 @@ import numpy as np
 from ..certificate import PART2
 from ..codes.code_set import CodeSet
 from ..codes.groups import unsuitable_kind
+from .arrays import Array, clipped
 from .case import Case, State
-from .logistic import Array, Weights, apply_weights, blend, fit_weights, logit
+from .logistic import Weights, apply_weights, blend, fit_weights, logit
 from .precedence import fit_precedence, precedence_scores
 
 _RUNNERS_UP = 3
@@ -113,7 +114,7 @@ class Selector:
             apply_weights(self._weights["informed"], features),
             apply_weights(self._weights["plain"], features[:, :_PLAIN_FEATURES]),
         )
-        odds = iter(np.exp(np.clip(scores, -30, 30) * 0.7).tolist())
+        odds = iter(np.exp(clipped(scores, -30, 30) * 0.7).tolist())
         rankings = []
         for contest in contests:
             own = [(next(odds), code) for code in contest.by_place]

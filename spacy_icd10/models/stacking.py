@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .arrays import Array, clipped
 from .case import Case
-from .logistic import Array, apply_weights, fit_weights
+from .logistic import apply_weights, fit_weights
 
 _ABSENT = -5.0
 _FEWEST_CANDIDATES = 200
@@ -33,10 +34,10 @@ def candidate_table(cases: Sequence[Case], sources: Sequence[str], counts: Mappi
         codes += own
         for column, slot in zip(columns, slots):
             column += [slot.get(code, absent)[0] for code in own]
-    scores = np.clip(np.array(columns).T, _ABSENT, 8)
+    scores = clipped(np.array(columns).T, _ABSENT, 8)
     common = np.minimum(np.log1p([counts.get(code, 0) for code in codes]) / 5, 1)[:, None]
-    plain = np.hstack([scores, np.tanh(scores / 2), scores == _ABSENT])
-    return Table(owners, codes, np.hstack([plain, plain * (1 - common), 1 - common]))
+    plain = np.concatenate([scores, np.tanh(scores / 2), scores == _ABSENT], 1)
+    return Table(owners, codes, np.concatenate([plain, plain * (1 - common), 1 - common], 1))
 
 
 def fit(table: Table, cases: Sequence[Case], n_sources: int) -> Array:

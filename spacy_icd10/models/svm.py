@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ..text.line import Line
+from .arrays import Array, spans
 from .case import Case, Proposal, State
-from .logistic import Array
 from .svm_features import dictionary_features, line_features, parse_groups, record_features
 from .svm_fitting import Fitting, best_cut, fit_one_vs_rest
 
@@ -45,21 +45,21 @@ class Svm:
         features += dictionary_features(case) if "fst" in self.groups else []
         return list(dict.fromkeys(features + record_features(case.age, case.year, case.manner, self.groups)))
 
-    def _table(self, rows: Sequence[Collection[int]]) -> Any:
-        from scipy.sparse import csr_array
-
-        indices = np.fromiter(chain.from_iterable(rows), np.int32)
-        counts = [len(row) for row in rows]
-        values = self._rarity[indices]
+    def _cells(self, rows: Sequence[Collection[int]]) -> tuple[Array, Array, Array]:
+        """The values, columns and row pointers of a sparse table of features."""
+        columns = np.fromiter(chain.from_iterable(rows), np.int32)
+        counts = np.array([0, *map(len, rows)])
+        values = self._rarity[columns]
         if self.weighted:
-            row_of = np.repeat(np.arange(len(rows)), counts)
+            row_of = np.arange(len(counts)).repeat(counts)
             values = (values / np.sqrt(np.bincount(row_of, values**2))[row_of]).astype(np.float32)
-        pointers = np.cumsum([0, *counts], dtype=np.int32)
-        return csr_array((values, indices, pointers), (len(rows), len(self._columns)))
+        return values, columns, counts.cumsum(dtype=np.int32)
 
     def _training_table(self, features: Sequence[list[str]]) -> Any:
+        from scipy.sparse import csr_array
+
         rows = [sorted(self._columns[name] for name in row if name in self._columns) for row in features]
-        return self._table(rows).astype(np.float64)
+        return csr_array(self._cells(rows), (len(rows), len(self._columns)), np.float64)
 
     def _fitting(self, cost: float, least_weight: float, jobs: int = 1) -> Fitting:
         # Dozens of nested intervals share one effect, and cost nothing to keep.
@@ -121,7 +121,7 @@ class Svm:
             if len(self._records) > 1000:
                 self._records.clear()
             columns = [] if self.weighted else self._record_columns(case.age, case.year, case.manner)
-            share = self._product(self._table([columns]))[0] if columns else 0
+            share = self._product([columns])[0] if columns else 0
             self._records[key] = self._bias + share - np.float32(self.cut)
         return self._records[key]
 
@@ -136,12 +136,20 @@ class Svm:
             row.update(dict.fromkeys(self._record_columns(case.age, case.year, case.manner)))
         return row
 
-    def _product(self, table: Any) -> Array:
-        """`table @ weights`, several times faster: `toarray` adds up the weights of each row's features."""
-        picked = self._weights[table.indices]
-        values = picked.data * np.repeat(table.data, np.diff(picked.indptr)) if self.weighted else picked.data
-        shape = (table.shape[0], len(self.labels))
-        margins: Array = type(table)((values, picked.indices, picked.indptr[table.indptr]), shape).toarray()
+    def _product(self, rows: Sequence[Collection[int]]) -> Array:
+        """Features times weights, faster than a sparse product: `toarray` adds up repeated cells."""
+        values, features, pointers = self._cells(rows)
+        weights = self._weights
+        starts = weights.indptr[features]
+        counts = weights.indptr[features + 1] - starts
+        picked = spans(starts, counts)
+        data = weights.data.take(picked)
+        if self.weighted:
+            data *= values.repeat(counts)
+        ends = np.concatenate([[0], counts]).cumsum(dtype=np.int32)[pointers]
+        margins: Array = type(weights)(
+            (data, weights.indices.take(picked), ends), (len(rows), len(self.labels))
+        ).toarray()
         return margins
 
     def __call__(self, cases: Sequence[Case], *, least: float, single: bool) -> list[dict[str, Proposal]]:
@@ -149,14 +157,14 @@ class Svm:
         results: list[dict[str, Proposal]] = [{} for _ in cases]
         for start in range(0, len(cases), _CHUNK):
             chunk = cases[start : start + _CHUNK]
-            margins = self._product(self._table([self._row(case) for case in chunk]))
+            margins = self._product([self._row(case) for case in chunk])
             margins += np.array([self._record_margins(case) for case in chunk])
             if single:
                 rows, labels = np.arange(len(chunk)), margins.argmax(1)
                 scores = np.maximum(margins[rows, labels], 0)
             else:
                 rows, labels = np.divmod(
-                    np.flatnonzero(margins > least / _LOG_ODDS_PER_MARGIN), len(self.labels)
+                    (margins > least / _LOG_ODDS_PER_MARGIN).ravel().nonzero()[0], len(self.labels)
                 )
                 scores = margins[rows, labels]
             for row, label, score in zip(

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .logistic import Array
+from .arrays import Array
 
 _ROUNDS = 5
 _BLOCK = 64  # labels whose margins are checked in one matrix product

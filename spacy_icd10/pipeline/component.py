@@ -10,10 +10,10 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..collector import rare_collections
 from ..errors import PipelineError
 from ..models.case import Case, State
 from . import storage
-from .collector import collector_paused
 
 GetExamples = Callable[[], Iterable[Example]]
 ComponentT = TypeVar("ComponentT", bound="Component")
@@ -81,15 +81,18 @@ class Component:
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         stream = iter(stream)
-        while docs := list(islice(stream, batch_size)):
-            self._annotate(docs)
+        while True:
+            with rare_collections():
+                docs = list(islice(stream, batch_size))
+                if not docs:
+                    return
+                self._annotate(docs)
             yield from docs
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
-        with collector_paused():
-            cases = self._cases(docs)
-            self.run(cases)
-            self.set_annotations(docs, cases)
+        cases = self._cases(docs)
+        self.run(cases)
+        self.set_annotations(docs, cases)
 
     def _own_pipeline(self, doc: Doc) -> Language | None:
         """The pipeline that is running, unless this component was borrowed by another."""
@@ -110,7 +113,7 @@ class Component:
         return storage.pack(self._state() if self.is_trained else None)
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        with collector_paused():
+        with rare_collections():
             state = storage.unpack(data, self.name)
             if state is not None:
                 self._load(state)
@@ -132,7 +135,10 @@ def _no_pipeline() -> None:
 
 def components(nlp: Language) -> list[Component]:
     """This package's active components, in order."""
-    return [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Component)]
+    # `nlp.pipeline` would take longer than most components do on one certificate.
+    return [
+        pipe for name, pipe in nlp._components if isinstance(pipe, Component) and name not in nlp._disabled
+    ]
 
 
 def held_out_share(nlp: Language) -> float:

@@ -7,8 +7,8 @@ from spacy.language import Language
 from spacy.training import Example
 from thinc.api import Model, Optimizer
 
+from ..models.arrays import Array
 from ..models.case import Case, Proposal, State
-from ..models.logistic import Array
 from ..models.network import Material, Network, NetworkModel
 from .annotations import ASSIGNS, SCORE_WEIGHTS
 from .component import GetExamples, held_out_share

@@ -3,18 +3,16 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...certificate import MAX_LENGTH, PART2
 from ...text.line import CONTENT, Line, Word
 from ...values import MANNERS
+from ..arrays import Array, clipped
 from ..case import Case
-
-Array = NDArray[Any]
 
 # Lines are padded to the next of these. That depends on the line alone, so its batch cannot change its codes.
 _LINE_WIDTHS = [1, 2, 3, 4, 6, 9, 14, 22, *(32 * 2**n for n in range(MAX_LENGTH.bit_length()))]
@@ -49,8 +47,8 @@ def word_features(word: Word, buckets: int) -> list[int]:
 
 def feature_weights(lengths: Array) -> Array:
     """A word's vector is a weighted sum of its features. The n-grams together count as much as two words."""
-    weights: Array = np.repeat(np.sqrt(2 / (lengths - 2)) * 0.5, lengths).astype(np.float32)
-    starts = np.cumsum(lengths) - lengths
+    weights: Array = (np.sqrt(2 / (lengths - 2)) * 0.5).repeat(lengths).astype(np.float32)
+    starts = lengths.cumsum() - lengths
     weights[starts] = weights[starts + 1] = 0.5
     return weights
 
@@ -96,7 +94,7 @@ def bucket_lines(lines: Sequence[Line], settings: Sequence[int], rows: dict[Word
             padding = [0] * (width - len(words))
             flat += [rows[word] for word in words] + padding
             content += [word.kind == CONTENT for word in words] + padding  # type: ignore[operator]
-        is_content = np.flatnonzero(content)
+        (is_content,) = np.array(content).nonzero()
         if len(is_content):
             yield Bucket(
                 np.array(flat).reshape(-1, width),
@@ -109,10 +107,10 @@ def bucket_lines(lines: Sequence[Line], settings: Sequence[int], rows: dict[Word
 
 def likely_groups(scores: Array) -> tuple[Array, Array, Array]:
     """Of [words, groups] log-odds, the word, group and score of those that could give a candidate."""
-    found = np.flatnonzero(scores > _LEAST_GROUP_SCORE)
+    found = (scores > _LEAST_GROUP_SCORE).ravel().nonzero()[0]
     words, groups = np.divmod(found, scores.shape[1])
     best = scores.reshape(-1)[found]
-    crowded = np.flatnonzero(np.bincount(words) > _GROUPS_PER_WORD)
+    (crowded,) = (np.bincount(words) > _GROUPS_PER_WORD).nonzero()
     if not len(crowded):
         return words, groups, best
     least = np.full(len(scores), -np.inf, np.float32)
@@ -121,18 +119,13 @@ def likely_groups(scores: Array) -> tuple[Array, Array, Array]:
     return words[kept], groups[kept], best[kept]
 
 
-def spans(starts: Array, counts: Array) -> Array:
-    """The concatenation of range(start, start + count) for each pair."""
-    indices: Array = np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
-    return indices
-
-
 def strongest(keys: Array, probability: Array, preference: Array) -> tuple[Array, Array, Array]:
     """Pools rows that share a key. Gives each key's preferred row, its noisy-or, and each row's pool."""
     order = np.lexsort((-preference, keys))
-    is_first = np.diff(keys[order], prepend=-1) != 0
+    ordered, is_first = keys[order], np.empty(len(keys), bool)
+    is_first[:1], is_first[1:] = True, ordered[1:] != ordered[:-1]
     pool = np.empty(len(keys), np.int64)
-    pool[order] = np.cumsum(is_first) - 1
+    pool[order] = is_first.cumsum() - 1
     pooled = -np.expm1(np.bincount(pool, np.log1p(-0.99999 * probability.astype(np.float64))))
     return order[is_first], pooled, pool
 
@@ -151,7 +144,7 @@ def pool_by_line(
     lines: Array, positions: Array, proposer: Array, codes: Array, probabilities: Array
 ) -> LineProposals:
     """Sorted by line. `codes` and `probabilities` hold, for each `proposer`, the members of one group."""
-    pair, member = np.nonzero(probabilities > _LEAST_PROBABILITY / 2)
+    pair, member = (probabilities > _LEAST_PROBABILITY / 2).nonzero()
     code, probability, proposer = codes[pair, member], probabilities[pair, member], proposer[pair]
     best, pooled, _ = strongest(lines[proposer] * 2**20 + code, probability, probability)
     best, pooled = best[pooled > _LEAST_PROBABILITY], pooled[pooled > _LEAST_PROBABILITY]
@@ -169,9 +162,11 @@ class Candidates(NamedTuple):
 
     def buckets(self, sizes: Sequence[int] = _CANDIDATE_WIDTHS) -> Iterator[tuple[Array, Array, Array]]:
         """Certificates with like numbers of candidates: their indices, [certificates, width] rows, a mask."""
-        cases, starts, counts = np.unique(self.case, return_index=True, return_counts=True)
-        widths = np.searchsorted(sizes, counts)
-        for width in np.unique(widths):
+        counts = np.bincount(self.case)
+        (cases,) = counts.nonzero()
+        counts = counts[cases]
+        starts, widths = counts.cumsum() - counts, np.array(sizes).searchsorted(counts)
+        for width in sorted(set(widths.tolist())):
             chosen = widths == width
             steps = np.arange(sizes[width])
             mask = steps < counts[chosen, None]
@@ -197,7 +192,7 @@ def gather_candidates(
     np.maximum.at(features.reshape(-1), pool * N_FEATURES + place + 9, probability.astype(np.float32))
     line, case, position = line[row], case[row], position[row]
     features[np.arange(len(row)), 9 + N_PLACES + place[row]] = 1
-    features[:, 0] = np.clip(np.log(pooled / (1 - pooled + 1e-9)), -6, 4) / 3
+    features[:, 0] = clipped(np.log(pooled / (1 - pooled + 1e-9)), -6, 4) / 3
     features[:, 1] = pooled
     features[:, 2] = slots[line] == last_slots[case]
     features[:, 3] = np.minimum(last_slots[case], 4) / 2
@@ -206,16 +201,15 @@ def gather_candidates(
     features[:, 6] = position < 2
     features[:, 7] = np.log(lengths[line]) / 2
     features[:, 8] = np.minimum(np.bincount(case_of_line)[case], 6) / 3
-    where = np.stack(
-        [np.minimum(slots[line], FIRST_RANK_OF_PART2 - 5) + place[row], position, categories[code[row]]], 1
-    )
+    rank = np.minimum(slots[line], FIRST_RANK_OF_PART2 - 5) + place[row]
+    where = np.array([rank, position, categories[code[row]]], np.float32).T
 
     # An unsure network proposes hundreds of codes. The weakest give way.
     room = np.minimum(5 + 1.5 * np.bincount(case_of_line, lengths, len(cases)), _CANDIDATE_WIDTHS[-1])
     order = np.lexsort((-pooled, case))
-    order = order[np.arange(len(case)) - np.searchsorted(case, case) < room[case]]
+    order = order[np.arange(len(case)) - case.searchsorted(case) < room[case]]
     best = LineProposals(*(column[row[order]] for column in found))
-    return Candidates(case[order], best, features[order], where[order].astype(np.float32))
+    return Candidates(case[order], best, features[order], where[order])
 
 
 class Labels:

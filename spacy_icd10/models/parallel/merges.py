@@ -11,9 +11,10 @@ import numpy as np
 
 from ...codes.spelling import Ranges
 from ..alignment import mine_terms, strengths
+from ..arrays import Array, spans
 from ..case import Case
 from ..dictionary import Dictionary
-from .layout import Array, Labels, LineProposals, spans, strongest
+from .layout import Labels, LineProposals, strongest
 
 Merge = tuple[str, str, str, float]  # two categories, the code, and how often it follows
 
@@ -69,16 +70,18 @@ class Merger:
 
     def __call__(self, found: LineProposals, case_of_line: Array) -> LineProposals:
         """The proposals, followed by those that they make together."""
-        stated = np.flatnonzero(found.probability > _STATED)
+        (stated,) = (found.probability > _STATED).nonzero()
         keys = case_of_line[found.line[stated]] * 2**20 + self._categories[found.code[stated]]
         best, chance, _ = strongest(keys, found.probability[stated], found.probability[stated])
         keys = keys[best]
         starts = self._starts[keys % 2**20]
         counts = self._starts[keys % 2**20 + 1] - starts
-        anchor, entry = np.repeat(np.arange(len(keys)), counts), spans(starts, counts)
+        anchor, entry = np.arange(len(keys)).repeat(counts), spans(starts, counts)
         wanted = (keys[anchor] >> 20 << 20) + self._partners[entry]
-        partner = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+        partner = np.minimum(keys.searchsorted(wanted), len(keys) - 1)
         is_met = keys[partner] == wanted
+        if not is_met.any():
+            return found
         anchor, entry, partner = anchor[is_met], entry[is_met], partner[is_met]
         row, probability = stated[best[anchor]], self._strengths[entry] * chance[anchor] * chance[partner]
         added = (found.line[row], self._codes[entry], probability, found.position[row], found.proposer[row])

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from ..arrays import Array
 from ..case import Case, Proposal, State
 from ..network import Material, require_torch
-from .layout import Array, Labels, Sizes
+from .layout import Labels, Sizes
 from .merges import Merge, learn_merges
 from .runtime import Runtime, compress, decompress
 

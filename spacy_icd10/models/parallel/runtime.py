@@ -6,9 +6,10 @@ from itertools import chain
 import numpy as np
 
 from ...text.line import Line, Word
+from ..arrays import Array
 from ..case import Case, Proposal
 from . import layout
-from .layout import Array, Labels
+from .layout import Labels
 from .merges import Merge, Merger
 
 _CACHED_WORDS = 50_000
@@ -88,7 +89,7 @@ class Runtime:
             ids = np.fromiter(chain.from_iterable(features), np.int64)
             scaled = self._words[ids] * (layout.feature_weights(lengths) * self._scales[ids])[:, None]
             first = len(self._rows) + 1
-            self._vectors[first : first + len(chunk)] = np.add.reduceat(scaled, np.cumsum(lengths) - lengths)
+            self._vectors[first : first + len(chunk)] = np.add.reduceat(scaled, lengths.cumsum() - lengths)
             self._rows.update(zip(chunk, range(first, first + len(chunk))))
 
     def _propose(self, all_states: Array, start: int) -> tuple[Array, Array, Array]:
@@ -116,7 +117,7 @@ class Runtime:
             table = np.empty((len(found.line), 3 + self._width), np.float32)
             table[:, 0], table[:, 1], table[:, 2] = found.code, found.probability, found.position
             table[:, 3:] = states[found.proposer]
-            ends = np.searchsorted(found.line, np.arange(len(lines)), side="right").tolist()
+            ends = found.line.searchsorted(np.arange(len(lines)), "right").tolist()
         for line, setting, start, end in zip(lines, settings, [0, *ends], ends):
             line.memo[self._memo_keys[setting]] = table[start:end]
 
@@ -131,20 +132,20 @@ class Runtime:
         for start in range(0, len(unread), _CHUNK):
             self._read(*zip(*unread[start : start + _CHUNK]))
         tables = [line.memo[keys[setting]] for line, setting in lines]
-        line = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
+        line = np.arange(len(tables)).repeat([len(table) for table in tables])
         if not len(line):
             return results
         table = np.concatenate(tables)
         code, position = table[:, 0].astype(np.int64), table[:, 2].astype(np.int64)
-        case_of_line = np.repeat(np.arange(len(cases)), [len(case.read) for case in cases])
+        case_of_line = np.arange(len(cases)).repeat([len(case.read) for case in cases])
         found = layout.LineProposals(line, code, table[:, 1], position, np.arange(len(table)))
         found = self._merge(found, case_of_line)
         candidates = layout.gather_candidates(cases, case_of_line, found, self._labels.group)
         scores = self._score(candidates, table[:, 3:], context)
 
-        shown = np.flatnonzero(scores[:, 0] > _LEAST_REPORTED)
+        (shown,) = (scores[:, 0] > _LEAST_REPORTED).nonzero()
         best, case_ids = candidates.best, candidates.case[shown]
-        own_lines = best.line[shown] - np.searchsorted(case_of_line, case_ids)
+        own_lines = best.line[shown] - case_of_line.searchsorted(case_ids)
         columns = (case_ids, best.code[shown], *scores[shown].T, own_lines, best.position[shown])
         names = self._labels.codes
         for case in cases:

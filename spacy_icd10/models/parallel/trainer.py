@@ -11,9 +11,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...text.line import Word
+from ..arrays import Array, spans
 from ..case import Case
 from . import layout
-from .layout import Array, Labels, Sizes
+from .layout import Labels, Sizes
 from .merges import Merge, Merger
 from .modules import CAUSAL_RANK, Network
 
@@ -161,7 +162,7 @@ class Trainer:
         first = np.searchsorted(case_of_word[by_case], gold >> 20)
         counts = np.searchsorted(case_of_word[by_case], gold >> 20, side="right") - first
         gold_ids = np.repeat(np.arange(len(gold)), counts)
-        gold_words, gold_codes = by_case[layout.spans(first, counts)], gold[gold_ids] % 2**20
+        gold_words, gold_codes = by_case[spans(first, counts)], gold[gold_ids] % 2**20
         current = all_scores[gold_words, labels.group[gold_codes]]
         best = np.full(len(gold), -np.inf, np.float32)
         np.maximum.at(best, gold_ids, current)

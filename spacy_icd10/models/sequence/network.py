@@ -10,8 +10,9 @@ import numpy as np
 from ...errors import PipelineError
 from ...text.line import CONTENT
 from ...values import MANNERS
+from ..arrays import Array
 from ..case import Case, Proposal, State
-from ..logistic import Array, logit
+from ..logistic import logit
 from ..network import Material, require_torch
 from .similarity import Similarities
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from ..logistic import Array
+from ..arrays import Array
 
 
 class Similarities:
