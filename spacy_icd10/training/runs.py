@@ -20,7 +20,6 @@ from ..codes.scoring import Tally
 from ..errors import InputError
 from ..pipeline.annotations import gold_codes
 from ..pipeline.calibrator import Calibrator
-from ..pipeline.collector import collector_paused
 from ..pipeline.combiner import Combiner
 from ..pipeline.dictionary import DictionaryMatcher
 from ..pipeline.svm import SvmClassifier
@@ -62,8 +61,7 @@ def schedule(config: Path, corpus: Path, steps: int, epochs: int, least_steps: i
 def train(config: Path, corpus: Path, dev: Path, overrides: Mapping[str, Any]) -> Language:
     """As `spacy train`, giving the last model without saving it."""
     settings = {**overrides, "paths.train": str(corpus), "paths.dev": str(dev)}
-    with collector_paused():
-        nlp = init_nlp(spacy.util.load_config(config, settings))
+    nlp = init_nlp(spacy.util.load_config(config, settings))
     if any(getattr(component, "is_trainable", False) for _, component in nlp.pipeline):
         nlp.config["corpora"]["dev"]["limit"] = 1  # no step is chosen by its score, so none need be scored
         training_loop(nlp, stdout=io.StringIO())
