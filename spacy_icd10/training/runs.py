@@ -17,6 +17,7 @@ from spacy.training.loop import train as training_loop
 
 from ..coder import Coder, find_component
 from ..codes.scoring import Tally
+from ..collector import rare_collections
 from ..errors import InputError
 from ..pipeline.annotations import gold_codes
 from ..pipeline.calibrator import Calibrator
@@ -61,7 +62,8 @@ def schedule(config: Path, corpus: Path, steps: int, epochs: int, least_steps: i
 def train(config: Path, corpus: Path, dev: Path, overrides: Mapping[str, Any]) -> Language:
     """As `spacy train`, giving the last model without saving it."""
     settings = {**overrides, "paths.train": str(corpus), "paths.dev": str(dev)}
-    nlp = init_nlp(spacy.util.load_config(config, settings))
+    with rare_collections():
+        nlp = init_nlp(spacy.util.load_config(config, settings))
     if any(getattr(component, "is_trainable", False) for _, component in nlp.pipeline):
         nlp.config["corpora"]["dev"]["limit"] = 1  # no step is chosen by its score, so none need be scored
         training_loop(nlp, stdout=io.StringIO())
