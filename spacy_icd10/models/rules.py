@@ -8,6 +8,7 @@ from ..codes.code_set import CodeSet
 from ..codes.spelling import EXTERNAL_CAUSES, Ranges
 from ..text.grammar import Grammar
 from .case import Case, Decision
+from .dictionary import Dictionary
 
 Decisions = dict[str, Decision]
 
@@ -44,8 +45,9 @@ _SEQUELAE = [
 ]
 
 
-def apply_rules(case: Case, decisions: Decisions, grammar: Grammar) -> Decisions:
+def apply_rules(case: Case, decisions: Decisions, grammar: Grammar, drugs: Dictionary) -> Decisions:
     if max(decisions, default="") >= "T36":
+        decisions = _named_drugs(case, decisions, drugs) | decisions
         intent = case.manner if case.manner in external.INTENTS else _stated_intent(case, grammar)
         decisions = _follow_substances(case, decisions, intent or "accident")
         if intent:
@@ -73,6 +75,19 @@ def _recode(decisions: Decisions, new_codes: dict[str, str | None]) -> Decisions
         if new is not None and (new not in recoded or decision.probability > recoded[new].probability):
             recoded[new] = decision if new == code else decision._replace(source=SOURCE)
     return recoded
+
+
+def _named_drugs(case: Case, decisions: Decisions, drugs: Dictionary) -> Decisions:
+    """On a line that tells of a poisoning, each drug gets its code, unless its name has earned another."""
+    named: Decisions = {}
+    coded = [each for code, each in decisions.items() if code in external.SUBSTANCES and code != "T50.9"]
+    for code, poisoning in decisions.items():
+        if code in external.DRUGS or code in external.DRUG_POISONINGS:
+            for first, last, _, (drug, *_) in drugs(case.read[poisoning.line]):
+                is_coded = any(each.line == poisoning.line and first <= each.first <= last for each in coded)
+                if drug in external.DRUGS and not is_coded:
+                    named[drug] = poisoning._replace(source=SOURCE, first=first, last=last)
+    return named
 
 
 def _follow_substances(case: Case, decisions: Decisions, intent: str) -> Decisions:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from math import inf
+from typing import Any
 
 import numpy as np
 from spacy.language import Language
@@ -30,6 +31,8 @@ OVERRIDE = "override"
 _LEAD = 0.5
 # The probability from which a phrase that has no other code gets its best, as like codes may share the odds.
 _ALONE = 0.33
+# Text that names no cause draws faint candidates too. Together they stay under this.
+_SOME_CAUSE = 0.55
 
 
 class Combiner(Judge, CodeWriter):
@@ -57,11 +60,14 @@ class Combiner(Judge, CodeWriter):
         self.code_set = get_code_set("custom")
         self._language = nlp.lang or ""
         self._weights = np.zeros(0)
-        self._overrides = Dictionary({})
+        self._overrides = self._drugs = Dictionary({})
         self.is_trained = method != "learned"
 
-    def initialize(self, get_examples: GetExamples, *, nlp: Language) -> None:
-        self.code_set = self._find(nlp, Normalizer).code_set
+    def initialize(self, get_examples: GetExamples, *, nlp: Language, drugs: Any = None) -> None:
+        """`drugs` is a term source of names and their T codes, for the rules."""
+        normalizer = self._find(nlp, Normalizer)
+        self.code_set = normalizer.code_set
+        self._drugs = Dictionary(spell_terms(drugs(self.code_set) if drugs else (), normalizer.text))
         proposers = [c for c in self._before(nlp) if isinstance(c, Proposer)]
         if any(isinstance(c, Calibrator) for c in proposers):  # it speaks for the dictionary
             proposers = [c for c in proposers if not isinstance(c, DictionaryMatcher)]
@@ -118,7 +124,7 @@ class Combiner(Judge, CodeWriter):
         for case in cases:
             decisions = self._choose(case, sources) if self.method == "learned" else self._vote(case, sources)
             if self.rules:
-                decisions = rules.apply_rules(case, decisions, get_grammar(self._language))
+                decisions = rules.apply_rules(case, decisions, get_grammar(self._language), self._drugs)
             case.decisions = widen(case, rules.keep_in_use(case, decisions, self.code_set))
             if self._overrides.entries:
                 self._override(case, case.decisions)
@@ -153,7 +159,7 @@ class Combiner(Judge, CodeWriter):
             is_alone = doubtful[code].probability >= _ALONE and not shares_a_phrase(
                 case, doubtful[code], decisions
             )
-            if is_alone or not decisions:
+            if is_alone or (not decisions and sum(case.candidates.values()) >= _SOME_CAUSE):
                 decisions[code] = doubtful.pop(code)
         if doubtful and (cause := self._missed_cause(case, decisions, doubtful)):
             decisions[cause] = doubtful[cause]
@@ -192,12 +198,13 @@ class Combiner(Judge, CodeWriter):
             "weights": self._weights,
             "code_set": [self.code_set.name, self.code_set.extra],
             "overrides": self._overrides.state(),
+            "drugs": self._drugs.state(),
         }
 
     def _load(self, state: State) -> None:
         self.sources, self.counts, self._weights = state["sources"], state["counts"], state["weights"]
         self.code_set = get_code_set(state["code_set"][0], tuple(state["code_set"][1]))
-        self._overrides = Dictionary.from_state(state["overrides"])
+        self._overrides, self._drugs = (Dictionary.from_state(state[key]) for key in ("overrides", "drugs"))
 
 
 @Language.factory(
