@@ -4,7 +4,9 @@ import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import spacy
 import Stemmer
@@ -54,20 +56,25 @@ class Iamsystem:
     """IAMsystem's matcher, within one edit, on phrases that go with a code in most of their certificates."""
 
     def __init__(self, train: Sequence[Row]) -> None:
-        from iamsystem import Entity, Matcher
-
         gold_of = defaultdict(list)
         for row in train:
             for phrase in {phrase.strip(" .") for phrase in _phrases(row)} - {""}:
                 gold_of[phrase].append(set(row["gold_codes"].split()) - {"F17.9"})
-        keywords = [
-            Entity(label=phrase, kb_id=code)
+        self.terms = [
+            (phrase, code)
             for phrase, golds in gold_of.items()
             for code, count in Counter(code for gold in golds for code in gold).items()
             if len(golds) >= 3 and count > 0.6 * len(golds)
         ]
+
+    @cached_property
+    def matcher(self) -> Any:
+        """Built on first use, as it cannot be saved."""
+        from iamsystem import Entity, Matcher
+
+        keywords = [Entity(label=phrase, kb_id=code) for phrase, code in self.terms]
         typos = {"measure": "Levenshtein", "max_distance": 1, "min_nb_char": 7}
-        self.matcher = Matcher.build(keywords=keywords, spellwise=[typos])
+        return Matcher.build(keywords=keywords, spellwise=[typos])
 
     def __call__(self, rows: Sequence[Row]) -> list:
         return [

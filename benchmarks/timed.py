@@ -15,6 +15,7 @@ def peer(model: str, file: Path) -> float:
     import joblib
 
     code, rows = joblib.load(model), certificates.read(file)
+    code([dict.fromkeys(rows[0], "sepsis")])
     start = perf_counter()
     code(rows)
     return len(rows) / (perf_counter() - start)

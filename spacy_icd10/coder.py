@@ -21,7 +21,7 @@ from .pipeline.normalizer import Normalizer
 from .pipeline.proposer import CodeWriter
 from .pipeline.underlying import UnderlyingCause
 
-_BATCH = 2000
+_BATCH = 1000
 
 
 def load_pipeline(model: str | Path | Language = "en_icd10") -> Language:

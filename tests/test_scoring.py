@@ -63,9 +63,10 @@ def test_the_report():
     assert underlying["agreement_by_share"][50] == 50
 
 
-def test_the_command_prints_tables_and_writes_json(tmp_path, capsys):
+def test_the_command_prints_tables_and_writes_json(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     with pytest.raises(SystemExit) as stop:
-        main(["evaluate", str(ROOT / "corpus/en/dev.csv"), "-o", str(tmp_path / "scores.json")])
+        main(["evaluate", "", "--default", str(ROOT / "corpus/en/dev.csv"), "-o", "scores.json"])
     report = json.loads((tmp_path / "scores.json").read_text())
     assert stop.value.code == 0
     assert report["micro"]["f"] > 85

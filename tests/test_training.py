@@ -12,6 +12,7 @@ import spacy
 import srsly
 from conftest import ROOT
 from spacy.training import Corpus, Example
+from thinc.api import Adam, fix_random_seed
 
 from spacy_icd10 import convert
 from spacy_icd10.errors import InputError, PipelineError
@@ -111,3 +112,20 @@ def test_a_bad_training_file_gets_one_line(tmp_path, content, message):
     with pytest.raises(InputError, match=message) as error:
         convert(tmp_path / "train.csv", tmp_path / "train.spacy")
     assert "\n" not in str(error.value)
+
+
+def test_the_saved_weights_are_the_mean_of_the_last_evaluations():
+    def weights(steps, averaged):
+        fix_random_seed(0)
+        nlp = spacy.blank("en", config={"training": {"max_steps": 4, "eval_frequency": 2}})
+        nlp.add_pipe("icd10_normalizer")
+        coder = nlp.add_pipe("icd10_encoder_decoder", config={"model": {"buckets": 64}})
+        examples = [Example.from_dict(nlp.make_doc("stroke"), {"cats": {"I64": 1.0}})]
+        coder.initialize(lambda: examples, nlp=nlp, averaged_evaluations=averaged)
+        for _ in range(steps + 1):  # spaCy counts steps from 0
+            coder.update(examples, sgd=Adam(0.05))
+        return coder.network.state()["weights"]["group_scorer.groups"].astype(float)
+
+    earlier, last = weights(2, 1), weights(4, 1)
+    assert abs(earlier - last).max() > 0.1
+    assert weights(4, 2) == pytest.approx((earlier + last) / 2, abs=0.002)

@@ -51,7 +51,7 @@ def evaluate(
     )
     text = json.dumps(report, indent=2)
     if output:
-        with open_output(output, [file, train, overrides]) as written:
+        with open_output(output, [file or default, train, overrides]) as written:
             written.write(text.encode() + b"\n")
     print(text if as_json else "\n\n".join(_tables(report)))
 

@@ -19,6 +19,7 @@ class Material(NamedTuple):
     dictionary: Mapping[str, tuple[str, ...]]
     vector_of: Callable[[str], Array | None]
     due_to: Array | None
+    averaged_steps: Sequence[int]  # the weights after these are averaged with the latest
 
 
 class Network(Protocol):

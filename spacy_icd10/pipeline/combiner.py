@@ -30,7 +30,7 @@ OVERRIDE = "override"
 # The log-odds by which a doubtful code must lead the sure ones as the underlying cause, to be given too.
 _LEAD = 0.5
 # The probability from which a phrase that has no other code gets its best, as like codes may share the odds.
-_ALONE = 0.33
+_ALONE = 0.35
 # Text that names no cause draws faint candidates too. Together they stay under this.
 _SOME_CAUSE = 0.55
 
@@ -214,7 +214,7 @@ class Combiner(Judge, CodeWriter):
         "method": "learned",
         "sources": [],
         "threshold": 0.5,
-        "fallback_threshold": 0.15,
+        "fallback_threshold": 0.22,
         "held_out": 0.06,
         "rules": True,
     },

@@ -45,8 +45,12 @@ class EncoderDecoder(Proposer):
         terms: Mapping[str, Any] = {},
         augmenter: Any = None,
         causal_table: Any = None,
+        averaged_evaluations: int = 1,
     ) -> None:
-        """`all_codes` makes an output of every code in the set. The augmenter draws on `terms`."""
+        """`all_codes` makes an output of every code in the set. The augmenter draws on `terms`.
+
+        The saved weights are the mean of those at the last `averaged_evaluations` evaluations.
+        """
         normalizer = self._find(nlp, Normalizer)
         cases, held_out = training_cases(self, nlp, get_examples)
         examples = [term for source in terms.values() for term in source(normalizer.code_set)]
@@ -58,9 +62,12 @@ class EncoderDecoder(Proposer):
             return nlp.vocab.get_vector(word) if nlp.vocab.has_vector(word) else None  # type: ignore[return-value]
 
         entries = dictionary.dictionary.entries if dictionary else {}
-        self.network.initialize(
-            Material(ordered, cases, entries, vector_of, causal_table and causal_table(ordered))
-        )
+        training = nlp.config.interpolate()["training"]
+        steps = [
+            training["max_steps"] - n * training["eval_frequency"] for n in range(1, averaged_evaluations)
+        ]
+        due_to = causal_table and causal_table(ordered)
+        self.network.initialize(Material(ordered, cases, entries, vector_of, due_to, steps))
         self._augment = augmenter(normalizer.text, examples, cases) if augmenter else list
         self._held_out = held_out_share(nlp) if held_out else 0.0
         self.is_trained = True

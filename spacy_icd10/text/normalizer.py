@@ -30,7 +30,7 @@ _ARTICLE_OR_LETTER = Word("a", "a", CONTENT)
 _SHAPES = {",": ",", "and": "&"}
 _SHARED_HEAD = re.compile(r"(?<![Hs])((?:s,){0,6}s,?&)sH|(?<!s)Hs((?:,s){0,6},?&s)(?![^,&])")
 # Both caches start afresh at this size, which bounds memory however many new words arrive.
-_CACHE_SIZE = 30_000
+_CACHE_SIZE = 20_000
 
 
 def fold(text: str) -> str:

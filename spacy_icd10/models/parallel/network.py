@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ..arrays import Array
 from ..case import Case, Proposal, State
 from ..network import Material, require_torch
@@ -24,10 +26,18 @@ class ParallelNetwork:
         self._trainer: Trainer | None = None
         self._exported: tuple[dict[str, Array], dict[str, bytes]] | None = None
         self._runtime: Runtime | None = None
+        self._averaged_steps: Sequence[int] = ()
+        self._earlier_weights: list[dict[str, Array]] = []
+        self._last_step = -1
 
     def __getstate__(self) -> dict[str, Any]:
         exported = self._export() if self.labels else None
-        return self.__dict__ | {"_trainer": None, "_runtime": None, "_exported": exported}
+        return self.__dict__ | {
+            "_trainer": None,
+            "_runtime": None,
+            "_earlier_weights": [],
+            "_exported": exported,
+        }
 
     def _start_trainer(self, weights: dict[str, Array] | None) -> "Trainer":
         require_torch()
@@ -35,17 +45,25 @@ class ParallelNetwork:
 
         self._trainer = Trainer(self.sizes, Labels(self.labels), self.merges, weights)
         self._exported = self._runtime = None
+        self._averaged_steps, self._earlier_weights, self._last_step = (), [], -1
         return self._trainer
 
     def _export(self) -> tuple[dict[str, Array], dict[str, bytes]]:
         if self._exported is None:
             assert self._trainer is not None
-            self._exported = compress(self._trainer.weights()), self._trainer.graphs()
+            weights = compress(self._trainer.weights())
+            if self._earlier_weights:
+                versions = [*self._earlier_weights, decompress(weights)]
+                weights = compress(
+                    {name: np.mean([each[name] for each in versions], 0) for name in versions[0]}
+                )
+            self._exported = weights, self._trainer.graphs()
         return self._exported
 
     def initialize(self, material: Material) -> None:
         self.labels, self.merges = material.labels, learn_merges(material.cases)
         trainer = self._start_trainer(None)
+        self._averaged_steps = [step for step in material.averaged_steps if step > 0]
         if material.due_to is not None:
             trainer.learn_causal_table(material.due_to)
 
@@ -65,6 +83,9 @@ class ParallelNetwork:
 
     def finish_update(self, learn_rate: float) -> None:
         if self._trainer is not None:
+            if self._last_step in self._averaged_steps:
+                self._earlier_weights.append(decompress(compress(self._trainer.weights())))
+            self._last_step += 1
             self._trainer.finish_update(learn_rate)
             self._exported = self._runtime = None
 
