@@ -1,6 +1,6 @@
 """Prints 100 evidence spans from the dev file, each within its line, to be judged by eye.
 
-    python benchmarks/evidence_sample.py [MODEL]
+python benchmarks/evidence_sample.py [MODEL]
 """
 
 import sys

@@ -13,6 +13,7 @@ from certificates import LINES, PART1, Row
 
 from spacy_icd10 import Coder
 from spacy_icd10.codes.scoring import Tally
+from spacy_icd10.values import read_manner
 
 random = Random(0)
 
@@ -41,7 +42,7 @@ HABITS = {
     "a duration after each line of Part I": lambda row: (
         row
         | {
-            name: f"{row[name]} - {random.randint(2, 20)} {random.choice(('days', 'hrs'))}"
+            name: f"{row[name]} - {random.randint(2, 20)} {random.choice(('days', 'hrs', 'years'))}"
             for name in PART1
             if row[name]
         }
@@ -53,7 +54,9 @@ HABITS = {
 def main(model: str = "en_icd10") -> None:
     coder = Coder(model)
     rows = [
-        row for row in certificates.read(certificates.MINNESOTA / "dev.csv") if row["manner"] == "natural"
+        row
+        for row in certificates.read(certificates.MINNESOTA / "dev.csv")
+        if read_manner(row["manner"]) == "natural"
     ]
     for name, habit in HABITS.items():
         cases = coder.cases([certificates.text_of(habit(row)) for row in rows])

@@ -35,6 +35,8 @@ def codes(nlp, text):
         ("cancer of the stomach and pancreas", "C16.9 C25.9"),
         ("1a) sepsis 1b) pneumonia 2) diabetes", "A41.9 J18.9 E14.9"),
         ("pneumonia (3 days)", "J18.9"),
+        ("diabetes 2 years", "E14.9"),
+        ("chronic kidney disease - 3 months", "N18.9"),
         ("cardiac arrest due to myocardial infarction due to coronary artery disease", "I46.9 I21.9 I25.1"),
         ("ALL", "C91.0"),
         ("arthritis in all joints", "M13.9"),
@@ -85,9 +87,7 @@ def test_doubtful_causes_are_coded_and_excluded_ones_are_not(nlp, text):
     assert codes(nlp, text) == {"J18.9"}
 
 
-@pytest.mark.parametrize(
-    "text", ["green chair lamp", "see attached", "12345", "asdf qwer", "the", "n/a"]
-)
+@pytest.mark.parametrize("text", ["green chair lamp", "see attached", "12345", "asdf qwer", "the", "n/a"])
 def test_text_that_names_no_cause(nlp, text):
     doc = nlp(text)
     assert (doc.cats, doc._.icd10_underlying, doc._.icd10_review[0]) == ({}, None, "no cause found")
@@ -103,6 +103,8 @@ def test_text_that_names_no_cause(nlp, text):
         ("Fentanyl and methamphetamine toxicity", "accident", "T40.4 T43.6 X44"),
         ("Oxycodone and methadone toxicity", "homicide", "T40.2 T40.3 X85"),
         ("Intentional overdose of amitriptyline", None, "T43.0 X61"),
+        ("Lithium toxicity", "suicide", "T56.8 X69"),
+        ("Ingestion of voltaren, prednisone", "suicide", "T39.3 T38.0 X64"),
         ("Carbon monoxide poisoning", "suicide", "T58 X67"),
     ],
 )
@@ -174,6 +176,10 @@ def test_a_stricter_agreement_accepts_fewer(nlp):
         for agreement in (90, None, 0.99)
     )
     assert loose > usual > strict
+
+
+def test_an_empty_batch(coder):
+    assert coder.cases([]) == coder.code([]) == []
 
 
 def test_letter_case_changes_nothing(coder):

@@ -12,6 +12,7 @@ from conftest import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "corpus/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```(python|sh)\n(.*?)^```\n(?:\n```output\n(.*?)^```)?", re.M | re.S)
+LAST_DIGITS = re.compile(r"(?<=,0\.\d\d)\d\d")  # of a probability, which vary with the processor
 
 
 @pytest.mark.parametrize(
@@ -29,7 +30,7 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
             printed = capsys.readouterr().out
         else:
             printed = subprocess.check_output(["bash", "-ec", code], text=True)
-        assert not output or printed == output
+        assert not output or LAST_DIGITS.sub("", printed) == LAST_DIGITS.sub("", output)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

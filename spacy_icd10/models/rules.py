@@ -14,6 +14,7 @@ Decisions = dict[str, Decision]
 
 SOURCE = "rule"
 _POISONINGS = Ranges("X40-X49, X60-X69, X85-X90, Y10-Y19")
+_ALWAYS_CODED = Ranges("T36-T50, T56")  # drugs, and lithium. Alcohol may be only a history of use.
 _FOUR_WEEKS = 28.5 / 365.25
 # A condition that began a year or more before death is coded as its sequelae.
 _SEQUELAE = [
@@ -82,10 +83,10 @@ def _named_drugs(case: Case, decisions: Decisions, drugs: Dictionary) -> Decisio
     named: Decisions = {}
     coded = [each for code, each in decisions.items() if code in external.SUBSTANCES and code != "T50.9"]
     for code, poisoning in decisions.items():
-        if code in external.DRUGS or code in external.DRUG_POISONINGS:
+        if code in external.SUBSTANCES or code in _POISONINGS:
             for first, last, _, (drug, *_) in drugs(case.read[poisoning.line]):
                 is_coded = any(each.line == poisoning.line and first <= each.first <= last for each in coded)
-                if drug in external.DRUGS and not is_coded:
+                if drug in _ALWAYS_CODED and not is_coded:
                     named[drug] = poisoning._replace(source=SOURCE, first=first, last=last)
     return named
 

@@ -111,8 +111,6 @@ class Combiner(Judge, CodeWriter):
         return sources
 
     def process(self, cases: Sequence[Case]) -> None:
-        if not cases:
-            return
         sources = self._sources(cases[0])
         if self.method == "learned":
             table = stacking.candidate_table(cases, sources, self.counts)

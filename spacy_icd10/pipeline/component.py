@@ -56,7 +56,8 @@ class Component:
 
     def run(self, cases: Sequence[Case]) -> None:
         self._require_trained()
-        self.process(cases)
+        if cases:
+            self.process(cases)
 
     def _require_trained(self) -> None:
         if not self.is_trained:
