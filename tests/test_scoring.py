@@ -83,4 +83,6 @@ def test_it_agrees_with_the_reference_scorer(shared_data, nlp, tmp_path):
         theirs[name] for name in ("f", "macro_f", "external_f", "exact")
     )
     assert ours["underlying"]["accepted_agreement"] == theirs["accepted_agreement"]
-    assert ours["micro"]["f"] == pytest.approx(nlp.meta["evaluation"]["micro"]["f"], abs=0.02), "the model card is out of date"
+    assert ours["micro"]["f"] == pytest.approx(nlp.meta["evaluation"]["micro"]["f"], abs=0.02), (
+        "the model card is out of date"
+    )
