@@ -1,7 +1,7 @@
 """icd10_normalizer: reads the certificate in a Doc, for every later component."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 from zlib import crc32
 
@@ -9,17 +9,15 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..codes.code_set import CodeSet, get_code_set
+from ..codes.code_set import get_code_set
 from ..codes.scoring import TICK_BOX_CODES
 from ..errors import InputError, PipelineError
-from ..models.case import Case, State, Term
+from ..models.case import Case, State
 from ..text.grammar import get_grammar
 from ..text.line import CONTENT
 from ..text.normalizer import TextNormalizer
 from .annotations import gold_codes
 from .component import CASES, Component, GetExamples, held_out_share
-
-TermSource = Callable[[CodeSet], Iterable[Term]]
 
 _FEWEST_CERTIFICATES = 3
 

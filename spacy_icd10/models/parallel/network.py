@@ -95,10 +95,6 @@ class ParallelNetwork:
         return about | {"weights": weights, "graphs": graphs}
 
     def load(self, state: State) -> None:
-        self.sizes, self.labels, self.merges = (
-            Sizes(*state["sizes"]),
-            state["labels"],
-            state["merges"],
-        )
+        self.sizes, self.labels, self.merges = Sizes(*state["sizes"]), state["labels"], state["merges"]
         self._exported = state["weights"], state["graphs"]
         self._trainer = self._runtime = None
