@@ -15,7 +15,7 @@ from .formats import FilePath, ReadOptions
 from .formats.columns import CAUSE_SCORE, find_column, list_columns, plain_name
 from .formats.labelled import read_code, read_codes
 from .formats.reading import open_table
-from .formats.table import Table, cell_text, unique_names
+from .formats.table import Table, cell_text, logger, unique_names
 from .values import is_missing
 
 COUNTS = ("underlying", "mention")
@@ -43,6 +43,7 @@ _NAMES = {
     "underlying_cause": ("underlying_cause", "gold_underlying"),
     "codes": ("codes", "gold_codes"),
     "review": ("review",),
+    "void": ("void",),
 }
 
 
@@ -77,7 +78,7 @@ def tabulate(
     by = [by] if isinstance(by, str) else list(by)
     named = options.get("columns") or {}
     names = {role: (named[role],) if role in named else usual for role, usual in _NAMES.items()}
-    known = {plain_name(name) for usual in names.values() for name in usual}
+    known = {plain_name(name) for role, usual in names.items() if role != "void" for name in usual}
 
     def score(cells: Sequence[str]) -> int:
         return CAUSE_SCORE * len(known & set(map(plain_name, cells)))
@@ -123,9 +124,13 @@ def _count(
     group_of: Callable[[str], Group | None],
 ) -> dict[tuple[str, ...], dict[Group, _Tally]]:
     read = lru_cache(65536)(get_code_set("custom").read)
-    underlying_at, codes_at, review_at = (positions[role] for role in _NAMES)
+    underlying_at, codes_at, review_at, void_at = (positions[role] for role in _NAMES)
     tallies: dict[tuple[str, ...], dict[Group, _Tally]] = defaultdict(lambda: defaultdict(_Tally))
+    voids = 0
     for row, cells in table.rows:
+        if void_at is not None and cell_text(cells[void_at]).strip() == "1":
+            voids += 1
+            continue
         underlying = None
         if underlying_at is not None:
             underlying = read_code(cells[underlying_at], read, table.name, row, table.columns[underlying_at])
@@ -140,6 +145,8 @@ def _count(
             tally.accepted += accepted
             tally.unreviewed += not accepted
             tally.ill_defined += ill_defined
+    if voids:
+        logger.warning("%s: void records, which are not deaths and are not counted: %d.", table.name, voids)
     return tallies or {(): {_TOTAL: _Tally()}}
 
 

@@ -47,6 +47,12 @@ def test_underlying_causes_add_up_to_the_rows_read(coded):
     assert (rows[1]["percent"], rows[-1]["ill_defined_percent"]) == (33.3, 16.7)
 
 
+def test_void_records_are_not_deaths(tmp_path, caplog):
+    (tmp_path / "ije.csv").write_text("id,void,underlying_cause,review\n1,,I21.9,\n2,1,I21.9,\n3,0,I64,\n")
+    assert counts(tabulate(tmp_path / "ije.csv")) == [("IX", 2, 2, 0), ("total", 2, 2, 0)]
+    assert "are not counted: 1." in caplog.text
+
+
 def test_a_death_is_mentioned_once_a_group(coded):
     assert {("IX", 2, 1, 1), ("X", 1, 1, 0), ("total", 6, 4, 2)} <= set(
         counts(tabulate(coded, count="mention"))
