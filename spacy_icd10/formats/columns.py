@@ -154,17 +154,21 @@ def find_roles(file: str, columns: Sequence[str], named: Mapping[str, str] | Non
         roles[role] = min(
             found, key=lambda i: (columns[i] != role, plain_name(columns[i]) != plain_name(role))
         )
-    if (
-        "underlying_cause" in rivals
-        and "line_a" in roles
+    if "underlying_cause" in rivals and _may_be_a_line(columns, roles):
+        name = columns[roles["underlying_cause"]]
+        cause = f"{name} could be a line of Part I, or a code (role underlying_cause)"
+        raise _unclear(file, columns, cause, next(line for line in LINES if line not in roles))
+    return roles
+
+
+def _may_be_a_line(columns: Sequence[str], roles: Mapping[str, int]) -> bool:
+    """Beside "Immediate cause", "Underlying cause" may head the last line of Part I."""
+    return (
+        "line_a" in roles
         and plain_name(columns[roles["line_a"]]).startswith(("immediate", "direct"))
         and not {"codes", "gold_codes", "line_d"} & roles.keys()
-        and not re.search("code|uc", plain_name(name := columns[roles["underlying_cause"]]))
-    ):
-        free = next(line for line in LINES if line not in roles)
-        cause = f"{name} could be a line of Part I, or a code (role underlying_cause)"
-        raise _unclear(file, columns, cause, free)
-    return roles
+        and not re.search("code|uc", plain_name(columns[roles["underlying_cause"]]))
+    )
 
 
 def require_cause(file: str, columns: Sequence[str], roles: Mapping[str, int]) -> None:

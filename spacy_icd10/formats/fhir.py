@@ -1,6 +1,7 @@
 """VRDR FHIR death records. Only the fields named here are read, so names and numbers stay behind."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ _MANNERS = {
 
 
 def is_fhir(source: Source) -> bool:
-    return any("resourceType" in item for _, item in [next(read_objects(source), (0, {}))])
+    return any("resourceType" in item for _, item in islice(read_objects(source), 1))
 
 
 def read_fhir(source: Source) -> Table:
