@@ -6,8 +6,11 @@ from functools import lru_cache
 from .spelling import Ranges
 
 INTENTS = ("accident", "suicide", "homicide", "undetermined")
+INJURIES = Ranges("S00-T98")
 DRUGS = Ranges("T36-T50")
 SUBSTANCES = Ranges("T36-T65")
+TRAUMA = Ranges("S00-T35, T66-T79")  # neither poisonings, complications of care nor sequelae
+_FRACTURES = Ranges("S02, S12, S22, S32, S42, S52, S62, S72, S82, S92, T02, T08, T10, T12, T14.2")
 
 # The same event under each of INTENTS. The first row that holds a code is its own.
 _POISONINGS = [
@@ -65,6 +68,11 @@ def with_intent(code: str, manner: str) -> str:
     """The code of the same event under one of INTENTS. A code that has no such twin is returned as it is."""
     event = _event(code)
     return event[INTENTS.index(manner)] if event else code
+
+
+def unspecified_event(injury: str, manner: str) -> str:
+    """The external cause of an injury of which nothing is known but the manner."""
+    return "X59.0" if manner == "accident" and injury in _FRACTURES else with_intent("X59.9", manner)
 
 
 def intent_of(code: str) -> str | None:

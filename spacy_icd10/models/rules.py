@@ -53,7 +53,20 @@ def apply_rules(case: Case, decisions: Decisions, grammar: Grammar, drugs: Dicti
         decisions = _follow_substances(case, decisions, intent or "accident")
         if intent:
             decisions = _recode(decisions, {code: external.with_intent(code, intent) for code in decisions})
+    if case.manner in external.INTENTS and "S" <= max(decisions, default="") < "V":
+        decisions = decisions | _unspecified_event(decisions, case.manner)
     return _follow_intervals(case, decisions) if case.intervals else decisions
+
+
+def _unspecified_event(decisions: Decisions, manner: str) -> Decisions:
+    """Every injury has an external cause. Where no words give one, the manner does."""
+    injuries = sorted(
+        (code for code in decisions if code in external.TRAUMA), key=lambda code: decisions[code].probability
+    )
+    return {
+        external.unspecified_event(code, manner): decisions[code]._replace(source=SOURCE)
+        for code in injuries[-1:]
+    }
 
 
 def _stated_intent(case: Case, grammar: Grammar) -> str | None:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from math import inf
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,9 @@ from ..codes.code_set import get_code_set
 from ..errors import InputError, PipelineError
 from ..models import rules, stacking
 from ..models.case import Case, Decision, Proposal, State, Term
+from ..models.choice import Chooser
 from ..models.dictionary import Dictionary
-from ..models.evidence import shares_a_phrase, widen
+from ..models.evidence import widen
 from ..models.logistic import blend, logit, sigmoid
 from ..text.grammar import get_grammar
 from ..text.normalizer import TextNormalizer
@@ -27,12 +27,6 @@ from .proposer import CodeWriter, Proposer
 
 METHODS = ("union", "intersection", "learned")
 OVERRIDE = "override"
-# The log-odds by which a doubtful code must lead the sure ones as the underlying cause, to be given too.
-_LEAD = 0.5
-# The probability from which a phrase that has no other code gets its best, as like codes may share the odds.
-_ALONE = 0.35
-# Text that names no cause draws faint candidates too. Together they stay under this.
-_SOME_CAUSE = 0.55
 
 
 class Combiner(Judge, CodeWriter):
@@ -119,10 +113,12 @@ class Combiner(Judge, CodeWriter):
             chances = stacking.probabilities(table, self._weights).round(4).tolist()
             for index, code, chance in zip(table.cases, table.codes, chances):
                 cases[index].candidates[code] = chance
+        choose = Chooser(sources, self.threshold, self.fallback_threshold, self.code_set.may_be_underlying)
+        grammar = get_grammar(self._language)
         for case in cases:
-            decisions = self._choose(case, sources) if self.method == "learned" else self._vote(case, sources)
+            decisions = choose(case) if self.method == "learned" else self._vote(case, sources)
             if self.rules:
-                decisions = rules.apply_rules(case, decisions, get_grammar(self._language), self._drugs)
+                decisions = rules.apply_rules(case, decisions, grammar, self._drugs)
             case.decisions = widen(case, rules.keep_in_use(case, decisions, self.code_set))
             if self._overrides.entries:
                 self._override(case, case.decisions)
@@ -141,38 +137,6 @@ class Combiner(Judge, CodeWriter):
                 (_, line, first, last), source = own[0]
                 decisions[code] = Decision(round(sigmoid(pick(own)[0][0]), 4), source, line, first, last)
         return decisions
-
-    def _choose(self, case: Case, sources: Sequence[str]) -> dict[str, Decision]:
-        decisions: dict[str, Decision] = {}
-        doubtful: dict[str, Decision] = {}
-        for code, chance in case.candidates.items():
-            if chance >= self.fallback_threshold:
-                # The last source is the strongest, and its evidence the most exact.
-                for source in reversed(sources):
-                    if proposal := case.proposals[source].get(code):
-                        decision = Decision(chance, source, proposal[1], proposal[2], proposal[3])
-                        (decisions if chance >= self.threshold else doubtful)[code] = decision
-                        break
-        for code in sorted(doubtful, key=doubtful.__getitem__, reverse=True):
-            is_alone = doubtful[code].probability >= _ALONE and not shares_a_phrase(
-                case, doubtful[code], decisions
-            )
-            if is_alone or (not decisions and sum(case.candidates.values()) >= _SOME_CAUSE):
-                decisions[code] = doubtful.pop(code)
-        if doubtful and (cause := self._missed_cause(case, decisions, doubtful)):
-            decisions[cause] = doubtful[cause]
-        return decisions
-
-    def _missed_cause(self, case: Case, given: Iterable[str], doubtful: Mapping[str, Decision]) -> str | None:
-        """Where like codes share the odds (W18 or W19), none is sure. The likeliest cause is still given."""
-        eligible, scores = self.code_set.may_be_underlying, case.underlying_scores
-        ranked = [(scores.get(code, -inf), doubtful[code], code) for code in doubtful if eligible(code)]
-        if not ranked:
-            return None
-        score, _, cause = max(ranked)
-        rivals = [scores.get(code, -inf) for code in given if eligible(code)]
-        is_missed = score > max(rivals) + _LEAD if rivals else case.manner is not None
-        return cause if is_missed else None
 
     def _override(self, case: Case, decisions: dict[str, Decision]) -> None:
         found = [(index, match) for index, line in enumerate(case.read) for match in self._overrides(line)]
