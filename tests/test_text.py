@@ -59,3 +59,13 @@ def test_the_dictionary_agrees_with_a_plain_scan(words, terms):
         at += length or 1
     dictionary = Dictionary({" ".join(term): ("R99",) for term in terms})
     assert [match[:2] for match in dictionary(TextNormalizer("en")(" ".join(words)))] == expected
+
+
+def test_a_full_cache_keeps_the_lines_that_recur(monkeypatch):
+    monkeypatch.setattr("spacy_icd10.text.normalizer._CACHE_SIZE", 10)
+    cached = TextNormalizer("en")
+    common, rare = cached("sepsis"), cached("kuru")
+    for number in range(100):
+        cached(f"line {number}")
+        assert cached("sepsis") is common
+    assert cached("kuru") is not rare

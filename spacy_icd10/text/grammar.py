@@ -4,6 +4,7 @@ import re
 import tomllib
 from functools import cache
 from importlib.resources import files
+from itertools import chain
 
 from ..errors import PipelineError
 from .line import Line
@@ -35,14 +36,16 @@ class Grammar:
         self.causal_joiners: list[str] = data["causal_joiners"]
         self.decorations: list[str] = data["decorations"]
         self.poisonings: list[str] = data["poisonings"]
+        self.record_tags = re.compile(data.get("record_tags", "(?!)"))
         self.tobacco = re.compile(data["tobacco"])
         self.intent = re.compile(_unwrapped(data["intent"]))
         self.stated_intents: dict[str, list[str]] = data.get("stated_intents", {})
+        self.plain_words: dict[str, list[str]] = data.get("plain_words", {})
         self.shared_heads = frozenset(data.get("shared_heads", "").split())
         self.sharing_words = frozenset(data.get("sharing_words", "").split())
         self.exclusion_cues = frozenset(data["exclusion_cues"].split())
-        # Repair must not turn "excluded" into "occluded".
-        patterns = " ".join([*data["exclusions"], data["intent"]])
+        # Repair must not turn "excluded" into "occluded", nor "failing" into "falling".
+        patterns = " ".join([*data["exclusions"], data["intent"], *chain(*self.plain_words.values())])
         self.keywords = self.exclusion_cues.union(re.findall(r"[a-z]+", patterns))
         word = rf"(?:(?!(?:,|{'|'.join(sorted(self.links))}) )\S+ )"
         self.exclusions = [

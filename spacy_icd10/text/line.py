@@ -22,32 +22,29 @@ class Line:
     may keep what it works out about one in `memo`, under a key of its own.
     """
 
-    __slots__ = ("_phrases", "memo", "offsets", "text", "words")
+    __slots__ = ("has_recurred", "memo", "offsets", "phrases", "stems", "text", "words")
 
     def __init__(self, text: str, words: list[Word], offsets: list[tuple[int, int]]) -> None:
         self.text = text
         self.words = words
         self.offsets = offsets
         self.memo: dict[object, Any] = {}
-        self._phrases: list[tuple[int, int]] | None = None
-
-    @property
-    def phrases(self) -> list[tuple[int, int]]:
-        """The first and last content word of each run between links and punctuation."""
-        if self._phrases is None:
-            self._phrases = phrases = []
-            first = last = -1
-            for index, word in enumerate(self.words):
-                if word.kind == CONTENT:
-                    last = index
-                    if first < 0:
-                        first = index
-                elif word.kind != STOP and first >= 0:
-                    phrases.append((first, last))
-                    first = -1
-            if first >= 0:
-                phrases.append((first, last))
-        return self._phrases
+        self.has_recurred = False
+        self.stems: list[str] = []  # of the content words
+        # The first and last content word of each run between links and punctuation.
+        self.phrases: list[tuple[int, int]] = []
+        first = last = -1
+        for index, (_, stem, kind, _) in enumerate(words):
+            if kind == CONTENT:
+                self.stems.append(stem)
+                last = index
+                if first < 0:
+                    first = index
+            elif kind != STOP and first >= 0:
+                self.phrases.append((first, last))
+                first = -1
+        if first >= 0:
+            self.phrases.append((first, last))
 
     def key(self, first: int = 0, last: int | None = None) -> str:
         """The stems of some words, as the dictionary spells a term."""

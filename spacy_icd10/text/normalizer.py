@@ -29,7 +29,7 @@ _ARTICLE_OR_LETTER = Word("a", "a", CONTENT)
 # In a line's shape, H is a head and s a word that can share it: "s, s and s H", or "H of s, s and s".
 _SHAPES = {",": ",", "and": "&"}
 _SHARED_HEAD = re.compile(r"(?<![Hs])((?:s,){0,6}s,?&)sH|(?<!s)Hs((?:,s){0,6},?&s)(?![^,&])")
-# Both caches start afresh at this size, which bounds memory however many new words arrive.
+# Both caches make room at this size, which bounds memory however many new words arrive.
 _CACHE_SIZE = 20_000
 
 
@@ -74,19 +74,24 @@ class TextNormalizer:
         line = self._lines.get(text)
         if line is None:
             if len(self._lines) >= _CACHE_SIZE:
-                self._lines.clear()
+                self._keep_recurring_lines()
             line = self._lines[text] = self.analyze(text)
+        else:
+            line.has_recurred = True
         return line
+
+    def _keep_recurring_lines(self) -> None:
+        kept = [line for line in self._lines.values() if line.has_recurred][: _CACHE_SIZE // 2]
+        for line in kept:
+            line.has_recurred = False
+        self._lines = {line.text: line for line in kept}
 
     def analyze(self, text: str) -> Line:
         """As calling the normaliser, for text that will not come again."""
         words: list[Word] = []
         offsets: list[tuple[int, int]] = []
         tokens = self._tokens
-        is_listed = ")" in text and "(" not in text
-        for match in _TOKEN.finditer(
-            _MARKER.sub(lambda m: ";".ljust(len(m[0])), text) if is_listed else text
-        ):
+        for match in _TOKEN.finditer(self._without_marks(text) if ")" in text else text):
             token = match[0]
             expansion = tokens.get(token)
             if expansion is None:
@@ -107,6 +112,11 @@ class TextNormalizer:
         while words and words[-1] is PUNCTUATION:
             del words[-1], offsets[-1]
         return Line(text, words, offsets)
+
+    def _without_marks(self, text: str) -> str:
+        """List markers and record tags become punctuation of the same length."""
+        marks = self.grammar.record_tags if "(" in text else _MARKER
+        return marks.sub(lambda mark: ";".ljust(len(mark[0])), text)
 
     def _expand(self, token: str) -> tuple[Word, ...]:
         plain = fold(_POSSESSIVE.sub("", token.lower()))

@@ -1,5 +1,6 @@
 """Certificates as other people would type them, and new ones made from terms."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
@@ -13,8 +14,6 @@ from ..models.alignment import mine_terms
 from ..models.case import Case, Term
 from ..text.normalizer import TextNormalizer
 
-_INJURIES = Ranges("S00-T35, T66-T79")
-_FRACTURES = Ranges("S02, S12, S22, S32, S42, S52, S62, S72, S82, S92, T02, T08, T10, T12, T14.2")
 _SAME_ANYWHERE = Ranges("A00-N99, Q00-R99")
 
 
@@ -36,6 +35,7 @@ class Augmenter:
         self._normalizer = normalizer
         self._grammar = normalizer.grammar
         self._everyday = self._grammar.everyday_words()
+        self._technical = re.compile(rf"\b({'|'.join(self._grammar.plain_words) or '(?!)'})\b", re.I | re.A)
         self._random = Random(seed)
         self._per_certificate = terms_per_certificate
         self._terms = self._reconcile(terms, trusted)
@@ -60,7 +60,9 @@ class Augmenter:
         kept = []
         for key, rivals in by_key.items():
             best = trusted.get(key) or max(rivals, key=lambda term: term.weight).codes
-            kept += [term for term in rivals if term.codes[0] in best]
+            agreed = [term for term in rivals if term.codes[0] in best]
+            # An index gives "drowning" its injury alone, which would teach that it is no event.
+            kept += [term for term in agreed if not any({*term.codes} < {*other.codes} for other in agreed)]
         return kept
 
     def __call__(self, cases: Sequence[Case]) -> list[Case]:
@@ -91,6 +93,8 @@ class Augmenter:
         if chance() < 0.06:
             at = self._random.randrange(len(lines))
             lines[at] = (lines[at][0], self._decorate(lines[at][1]))
+        if chance() < 0.08:
+            lines = [(slot, self._put_plainly(text)) for slot, text in lines]
         if chance() < 0.08:
             lines = self._join(case, lines)
         elif case.manner in external.INTENTS and len(lines) > 1 and chance() < 0.25:
@@ -128,6 +132,11 @@ class Augmenter:
         if slot != PART2:
             case.gold_underlying = None
 
+    def _put_plainly(self, text: str) -> str:
+        return self._technical.sub(
+            lambda m: self._random.choice(self._grammar.plain_words[m[0].lower()]), text
+        )
+
     def _decorate(self, text: str) -> str:
         pattern = self._random.choice(self._grammar.decorations)
         return pattern.format(text=text, n=self._random.randint(2, 11))
@@ -155,6 +164,8 @@ class Augmenter:
             if (other := self._term()).codes[0] in _SAME_ANYWHERE:
                 text = choice(self._grammar.joiners).join((text, other.text))
                 case.gold = tuple(dict.fromkeys((*case.gold, *other.codes)))
+        if chance() < 0.25:
+            text = self._put_plainly(text)
         self._rewrite(case, [(0, self._decorate(text) if chance() < 0.05 else text)])
         if chance() < 0.5:
             self._give_manner(case)
@@ -194,9 +205,9 @@ class Augmenter:
             case.manner = self._random.choice(("accident", "suicide", *external.INTENTS))
             twins = (external.with_intent(code, case.manner) for code in case.gold)
             case.gold = tuple(dict.fromkeys(twins))
-        elif last in _INJURIES and self._random.random() < 0.4:
+        elif last in external.TRAUMA and self._random.random() < 0.4:
             case.manner = "accident"
-            case.gold += ("X59.0" if last in _FRACTURES else "X59.9",)
+            case.gold += (external.unspecified_event(last, case.manner),)
         elif "V01" <= last < "Y35":
             case.manner = external.INTENTS[(last >= "X60") + (last >= "X85") + (last >= "Y10")]
 
