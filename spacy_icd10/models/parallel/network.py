@@ -50,6 +50,8 @@ class ParallelNetwork:
 
     def _export(self) -> tuple[dict[str, Array], dict[str, bytes]]:
         if self._exported is None:
+            from .export import graphs
+
             assert self._trainer is not None
             weights = compress(self._trainer.weights())
             if self._earlier_weights:
@@ -57,7 +59,7 @@ class ParallelNetwork:
                 weights = compress(
                     {name: np.mean([each[name] for each in versions], 0) for name in versions[0]}
                 )
-            self._exported = weights, self._trainer.graphs()
+            self._exported = weights, graphs(self._trainer.network, self.sizes)
         return self._exported
 
     def initialize(self, material: Material) -> None:
@@ -86,7 +88,7 @@ class ParallelNetwork:
             if self._last_step in self._averaged_steps:
                 self._earlier_weights.append(decompress(compress(self._trainer.weights())))
             self._last_step += 1
-            self._trainer.finish_update(learn_rate)
+            self._trainer.optimizer.step(learn_rate)
             self._exported = self._runtime = None
 
     def state(self) -> State:

@@ -1,7 +1,5 @@
-"""Fits the network to certificate-level labels, and exports it."""
+"""Fits the network to certificate-level labels."""
 
-import io
-import warnings
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
@@ -17,18 +15,8 @@ from . import layout
 from .layout import Labels, Sizes
 from .merges import Merge, Merger
 from .modules import CAUSAL_RANK, Network
+from .optimizer import Optimizer
 
-_TABLE_RATE = 6.0  # each row of a table is seen rarely, so it learns faster than the layers
-# Each table's weight decay. In the decoder, a rare code should fall back on its block.
-_TABLES = {
-    "words": 0.01,
-    "group_scorer.groups": 0.01,
-    "group_scorer.group_bias": 0.0,
-    "member_scorer.codes": 0.01,
-    "decoder.groups": 0.03,
-    "decoder.codes": 0.06,
-}
-_LAYER_DECAY = 0.08
 _FEATURE_DROPOUT = 0.12
 # A gold code is learned by the words that already score it within this much of the best one.
 _GOLD_MARGIN = 5.0
@@ -53,16 +41,7 @@ class Trainer:
         state = self.network.state_dict()
         for name, array in (weights or {}).items():
             state[name][: len(array)] = _tensor(array)
-        parameters = dict(self.network.named_parameters())
-        groups = [
-            {"params": [parameters.pop(name)], "weight_decay": decay} for name, decay in _TABLES.items()
-        ]
-        self._layers = list(parameters.values())
-        groups.append({"params": self._layers, "weight_decay": _LAYER_DECAY})
-        self._optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.995), eps=1e-7, fused=True)
-        # Sparse gradients add into these. Allocating a table's worth at every step would cost more.
-        for parameter in self.network.parameters():
-            parameter.grad = torch.zeros_like(parameter)
+        self.optimizer = Optimizer(self.network)
         self._features: dict[Word, list[int]] = {}
 
     def learn_causal_table(self, due_to: Array, steps: int = 500) -> None:
@@ -89,14 +68,6 @@ class Trainer:
             return 0.0
         (loss / len(cases)).backward()
         return loss.item() / len(cases)
-
-    def finish_update(self, learn_rate: float) -> None:
-        for group in self._optimizer.param_groups:
-            group["lr"] = learn_rate * _TABLE_RATE
-        self._optimizer.param_groups[-1]["lr"] = learn_rate
-        nn.utils.clip_grad_norm_(self._layers, 2.0)
-        self._optimizer.step()
-        self._optimizer.zero_grad(set_to_none=False)
 
     def _word_vectors(self, words: Sequence[Word]) -> Tensor:
         for word in words:
@@ -214,58 +185,3 @@ class Trainer:
 
     def weights(self) -> dict[str, Array]:
         return {name: tensor.numpy() for name, tensor in self.network.state_dict().items()}
-
-    def graphs(self) -> dict[str, bytes]:
-        """Each part as an ONNX graph that refers to its weights by name, without holding them."""
-        self.network.eval()
-        sizes, whole = self.sizes, torch.int64
-        states = torch.zeros(2, 3, sizes.width)
-        inputs = {
-            "encoder": (torch.zeros(2, 3, sizes.embedding), torch.zeros(2, dtype=whole), torch.arange(4)),
-            "group_scorer": (states[0],),
-            "member_scorer": (states[0], torch.arange(2), torch.zeros(2, dtype=whole), torch.zeros(2)),
-            "decoder": (
-                torch.zeros(2, 3, dtype=whole),
-                states,
-                torch.zeros(2, 3, layout.N_FEATURES),
-                torch.zeros(2, 3, 3),
-                torch.ones(2, 3),
-                torch.zeros(2, 3, dtype=whole),
-            ),
-        }
-        return {name: _export(getattr(self.network, name), example) for name, example in inputs.items()}
-
-
-def _export(module: nn.Module, example: tuple[Tensor, ...]) -> bytes:
-    import onnx
-
-    names = [f"input{n}" for n in range(len(example))]
-    axes = {name: {n: f"{name}_{n}" for n in range(max(x.ndim - 1, 1))} for name, x in zip(names, example)}
-    for name, x in zip(names, example):
-        if x.shape == (2, 3):
-            axes[name][1] = f"{name}_1"
-    buffer = io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        torch.onnx.export(
-            module,
-            example,
-            buffer,  # type: ignore[arg-type]
-            input_names=names,
-            dynamic_axes=axes,
-            opset_version=17,
-            do_constant_folding=False,
-            keep_initializers_as_inputs=True,  # stops tables that happen to be equal from being merged
-            dynamo=False,
-        )
-    model = onnx.load_from_string(buffer.getvalue())
-    del model.graph.input[len(names) :]
-    weights = module.state_dict()
-    for tensor in model.graph.initializer:
-        if tensor.name in weights:
-            onnx.external_data_helper.set_external_data(tensor, location="weights")
-            tensor.data_location = onnx.TensorProto.EXTERNAL
-            tensor.ClearField("raw_data")
-    for node in model.graph.node:
-        node.doc_string = ""  # these hold stack traces, with local paths
-    return bytes(model.SerializeToString())
