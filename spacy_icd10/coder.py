@@ -9,7 +9,7 @@ from spacy.language import Language
 
 from .certificate import Certificate, slot_name
 from .codes.code_set import CodeSet
-from .coding import Assigned, Coding, Passage
+from .coding import Coding, PlainCoding, named
 from .collector import rare_collections
 from .errors import Icd10Error, InputError, PipelineError
 from .models import review
@@ -94,23 +94,23 @@ class Coder:
         return cases
 
     def code(self, certificates: Sequence[Certificate]) -> list[Coding]:
-        codings: list[Coding] = []
-        for start in range(0, len(certificates), _BATCH):
-            with rare_collections():
-                texts = [each.to_text() for each in certificates[start : start + _BATCH]]
-                codings += map(as_coding, self.cases(texts))
-        return codings
+        return list(map(named, self.code_texts([each.to_text() for each in certificates])))
+
+    @rare_collections()
+    def code_texts(self, texts: Sequence[str]) -> list[PlainCoding]:
+        batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
+        return [_plain(case) for batch in batches for case in self.cases(batch)]
 
 
-def _passage(case: Case, line: int, first: int, last: int) -> Passage:
-    return Passage(slot_name(case.lines[line][0]), *case.words(line, first, last))
+def _passage(case: Case, line: int, first: int, last: int) -> tuple[str, int, int, str]:
+    return slot_name(case.lines[line][0]), *case.words(line, first, last)
 
 
-def as_coding(case: Case) -> Coding:
+def _plain(case: Case) -> PlainCoding:
     codes = []
     previous = position = -1
     for code, (probability, source, line, first, last) in (case.decisions or {}).items():
         position, previous = position + 1 if line == previous else 1, line
-        codes.append(Assigned(code, probability, source, _passage(case, line, first, last), position))
+        codes.append((code, probability, source, _passage(case, line, first, last), position))
     uncoded = [_passage(case, *phrase) for phrase in case.uncoded]
-    return Coding(codes, case.underlying, case.confidence, case.review, case.runners_up, uncoded)
+    return codes, case.underlying, case.confidence, case.review, case.runners_up, uncoded

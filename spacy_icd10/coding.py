@@ -1,6 +1,6 @@
 """The result of coding one certificate, as plain values."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Passage(NamedTuple):
@@ -29,3 +29,22 @@ class Coding(NamedTuple):
     review: list[str]  # each "reason" or "reason: detail"; empty when accepted
     runners_up: list[tuple[str, float]]  # other candidates for the underlying cause, likeliest first
     uncoded: list[Passage]  # phrases that earned no code
+
+
+# A Coding in unnamed tuples, which pass between processes ten times as fast.
+PlainCoding = tuple[Any, ...]
+
+
+def named(plain: PlainCoding) -> Coding:
+    codes, underlying, confidence, review, runners_up, uncoded = plain
+    return Coding(
+        [
+            Assigned(code, chance, source, Passage(*words), rank)
+            for code, chance, source, words, rank in codes
+        ],
+        underlying,
+        confidence,
+        review,
+        runners_up,
+        [Passage(*words) for words in uncoded],
+    )

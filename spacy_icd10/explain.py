@@ -111,7 +111,7 @@ def _proposals(case: Case, combiner: Combiner | None, dictionary: DictionaryMatc
             elif dictionary and name == dictionary.name:  # it has no scores of its own
                 cells.append("match")
             else:
-                cells.append(_percent(sigmoid(proposals[code].score)))
+                cells.append(_percent(sigmoid(proposals[code][0])))
         if combined:
             cells.append(_percent(case.candidates[code]) if code in case.candidates else "-")
         yield *cells, "given" if code in given else _why_not(case, code, combiner)
@@ -124,7 +124,7 @@ def _short(name: str) -> str:
 
 
 def _best_scores(case: Case) -> dict[str, float]:
-    scores = sorted((p.score, code) for slot in case.proposals.values() for code, p in slot.items())
+    scores = sorted((p[0], code) for slot in case.proposals.values() for code, p in slot.items())
     return {code: score for score, code in scores}
 
 
@@ -141,7 +141,7 @@ def _why_not(case: Case, code: str, combiner: Combiner | None) -> str:
         return "replaced by a rule"
     if case.candidates[code] < combiner.threshold:
         return f"under {combiner.threshold:.0%}"
-    lines = {proposals[code].line for proposals in case.proposals.values() if code in proposals}
+    lines = {proposals[code][1] for proposals in case.proposals.values() if code in proposals}
     if any(each.source == OVERRIDE and each.line in lines for each in given):
         return "replaced by an override"
     return "removed by a rule or override"

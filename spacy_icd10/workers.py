@@ -4,13 +4,12 @@ import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import ExitStack, contextmanager
-from itertools import islice
+from contextlib import ExitStack, contextmanager, nullcontext
+from itertools import chain, islice
 from threading import current_thread, main_thread
 from typing import TYPE_CHECKING, Any
 
-from .certificate import Certificate
-from .coding import Coding
+from .coding import Coding, PlainCoding, named
 from .errors import Icd10Error
 from .formats import Record
 
@@ -34,25 +33,26 @@ def code_in_order(
     With `jobs` None, a large input uses the available cores.
     """
     remaining = iter(records)
-    waiting: deque[tuple[list[Record], Future[list[Coding]]]] = deque()
-    pool, ready, helpers = None, None, 0
-    with ExitStack() as stack:
-        for count, batch in enumerate(iter(lambda: list(islice(remaining, BATCH)), [])):
-            if count == (1 if jobs else _WORTH_SHARING) and (helpers := (jobs or _cores()) - 1):
-                pool, ready = stack.enter_context(_workers(helpers, load))
-            certificates = [record.certificate for record in batch]
+    batches = iter(lambda: list(islice(remaining, BATCH)), [])
+    worth_sharing = 2 if jobs else _WORTH_SHARING
+    first = [] if jobs == 1 else list(islice(batches, worth_sharing))
+    helpers = (jobs or _cores()) - 1 if len(first) == worth_sharing else 0
+    waiting: deque[tuple[list[Record], Future[list[PlainCoding]]]] = deque()
+    with _workers(helpers, load) if helpers else nullcontext((None, None)) as (pool, ready):
+        for batch in chain(first, batches):
+            texts = [record.certificate.to_text() for record in batch]
             busy = sum(not future.done() for _, future in waiting)
             if pool and ready and (jobs or ready.done()) and busy < 2 * helpers:
-                waiting.append((batch, pool.submit(_code, load, certificates)))
+                waiting.append((batch, pool.submit(_code, load, texts)))
             else:
-                done: Future[list[Coding]] = Future()
-                done.set_result(coder.code(certificates))
+                done: Future[list[PlainCoding]] = Future()
+                done.set_result(coder.code_texts(texts))
                 waiting.append((batch, done))
             while waiting and (waiting[0][1].done() or len(waiting) > 4 * (helpers + 1)):
                 batch, future = waiting.popleft()
-                yield from zip(batch, future.result())
+                yield from zip(batch, map(named, future.result()))
         for batch, future in waiting:
-            yield from zip(batch, future.result())
+            yield from zip(batch, map(named, future.result()))
 
 
 def _cores() -> int:
@@ -62,7 +62,7 @@ def _cores() -> int:
 
 
 @contextmanager
-def _workers(count: int, load: Callable[[], "Coder"]) -> Iterator[tuple[Any, Future[list[Coding]]]]:
+def _workers(count: int, load: Callable[[], "Coder"]) -> Iterator[tuple[Any, Future[list[PlainCoding]]]]:
     """A pool, and a task that ends when a worker has its model."""
     # Unlike multiprocessing, loky neither forks a loaded model's threads nor reruns the caller's script.
     from joblib.externals.loky import ProcessPoolExecutor
@@ -87,7 +87,7 @@ def _ignoring_interrupts() -> Iterator[None]:
         yield
 
 
-def _code(load: Callable[[], "Coder"], certificates: Sequence[Certificate]) -> list[Coding]:
+def _code(load: Callable[[], "Coder"], texts: Sequence[str]) -> list[PlainCoding]:
     global _worker_coder
     _worker_coder = _worker_coder or load()
-    return _worker_coder.code(certificates)
+    return _worker_coder.code_texts(texts)

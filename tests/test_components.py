@@ -1,6 +1,7 @@
 """One contract, for every component. Each is tested as the last of a pipeline with those before it."""
 
 import configparser
+import gc
 import shutil
 from importlib import import_module
 
@@ -168,3 +169,11 @@ def test_registry_names_resolve(group):
         module, function = target.split(":")
         assert callable(getattr(import_module(module), function))
         assert callable(spacy.registry.get(group, name))
+
+
+def test_the_cycle_collector_is_left_as_it_was(nlp):
+    usual = gc.get_threshold()
+    next(iter(nlp.pipe(TEXTS, batch_size=2)))  # a stream that is never finished
+    assert gc.get_threshold() == usual
+    assert len(list(nlp.pipe(TEXTS))) == len(TEXTS)
+    assert gc.get_threshold() == usual

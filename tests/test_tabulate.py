@@ -51,6 +51,7 @@ def test_void_records_are_not_deaths(tmp_path, caplog):
     (tmp_path / "ije.csv").write_text("id,void,underlying_cause,review\n1,,I21.9,\n2,1,I21.9,\n3,0,I64,\n")
     assert counts(tabulate(tmp_path / "ije.csv")) == [("IX", 2, 2, 0), ("total", 2, 2, 0)]
     assert "are not counted: 1." in caplog.text
+    assert tabulate(tmp_path / "ije.csv", columns={"void": ""})[-1]["deaths"] == 3
 
 
 def test_a_death_is_mentioned_once_a_group(coded):

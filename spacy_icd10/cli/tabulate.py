@@ -32,7 +32,7 @@ def tabulate(
             "--column",
             "-c",
             metavar="ROLE=NAME",
-            help="Name the column of underlying_cause, codes or review.",
+            help="Name the column of underlying_cause, codes, review or void.",
         ),
     ] = None,
     encoding: options.Encoding = None,

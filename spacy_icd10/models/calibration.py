@@ -1,10 +1,10 @@
 """Dictionary calibration: is this match right, given its code, its entry and the words around it?"""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
+from itertools import chain
 
-from ..text.line import CONTENT
-from .case import Case, Match, Proposal, State
+from .case import Case, Proposal, State
 from .logistic import Weights, fit_named, total
 
 _FEWEST_CERTIFICATES = 3
@@ -12,19 +12,11 @@ _ANY_CODE = ""
 
 
 def _stems(case: Case) -> list[str]:
-    return list({word.stem: None for line in case.read for word in line.words if word.kind == CONTENT})
+    return list(dict.fromkeys(chain.from_iterable([line.stems for line in case.read])))
 
 
-def _matches(case: Case) -> Iterator[tuple[int, Match, list[str]]]:
-    """Each match, its line, and its own features, the entry first."""
-    for index, matches in enumerate(case.matches or ()):
-        for match in matches:
-            entry = "=" + match.term
-            yield (
-                index,
-                match,
-                [entry, "#", "#whole"] if match[:2] in case.read[index].phrases else [entry, "#"],
-            )
+def _own_features(term: str, is_whole: bool) -> list[str]:
+    return ["=" + term, "#", "#whole"] if is_whole else ["=" + term, "#"]
 
 
 class Calibration:
@@ -35,6 +27,7 @@ class Calibration:
 
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
+        self._entry_scores: dict[tuple[str, bool, str], float] = {}
 
     @classmethod
     def fit(cls, cases: Sequence[Case], *, use_entry: bool) -> "Calibration":
@@ -43,11 +36,12 @@ class Calibration:
         rows, is_right = [], []
         for case, stems in zip(cases, all_stems):
             common = [stem for stem in stems if seen[stem] >= _FEWEST_CERTIFICATES]
-            for _, match, about in _matches(case):
-                own = about[0 if use_entry else 1 :] + common
-                for code in match.codes:
-                    rows.append({(owner, feature): 1.0 for owner in (code, _ANY_CODE) for feature in own})
-                    is_right.append(code in case.gold)
+            for line, matches in zip(case.read, case.matches or ()):
+                for first, last, term, codes in matches:
+                    own = _own_features(term, (first, last) in line.phrases)[0 if use_entry else 1 :] + common
+                    for code in codes:
+                        rows.append({(owner, name): 1.0 for owner in (code, _ANY_CODE) for name in own})
+                        is_right.append(code in case.gold)
         weights, bias = fit_named(rows, is_right)
         shared = weights.setdefault(_ANY_CODE, {})
         shared["#"] = shared.get("#", 0.0) + bias
@@ -55,18 +49,26 @@ class Calibration:
 
     def forget(self, codes: Collection[str]) -> None:
         self.weights = {code: own for code, own in self.weights.items() if code not in codes}
+        self._entry_scores = {}
+
+    def _entry_score(self, term: str, is_whole: bool, code: str) -> float:
+        own = _own_features(term, is_whole)
+        return total(self.weights[_ANY_CODE], own) + total(self.weights.get(code, {}), own)
 
     def __call__(self, case: Case) -> dict[str, Proposal]:
         proposals: dict[str, Proposal] = {}
-        weights, stems = self.weights, _stems(case)
-        shared = weights[_ANY_CODE]
-        base = total(shared, stems)
-        for index, (first, last, _, codes), about in _matches(case):
-            for_entry = base + total(shared, about)
-            for code in codes:
-                score = for_entry + total(weights[code], stems + about) if code in weights else for_entry
-                if code not in proposals or score > proposals[code][0]:
-                    proposals[code] = Proposal(score, index, first, last)
+        weights, entry_scores, stems = self.weights, self._entry_scores, _stems(case)
+        base = total(weights[_ANY_CODE], stems)
+        for index, matches in enumerate(case.matches or ()):
+            phrases = case.read[index].phrases
+            for first, last, term, codes in matches:
+                for code in codes:
+                    entry = term, (first, last) in phrases, code
+                    if (score := entry_scores.get(entry)) is None:
+                        score = entry_scores[entry] = self._entry_score(*entry)
+                    score += base + total(weights[code], stems) if code in weights else base
+                    if code not in proposals or score > proposals[code][0]:
+                        proposals[code] = score, index, first, last
         return proposals
 
     def state(self) -> State:

@@ -7,14 +7,9 @@ from typing import Any, NamedTuple
 from ..certificate import Form
 from ..text.line import Line
 
-
-class Proposal(NamedTuple):
-    """A model's log-odds for a code, and its evidence: words `first` to `last` of `Case.read[line]`."""
-
-    score: float
-    line: int
-    first: int
-    last: int
+# A model's log-odds for a code, then its evidence: a line of `Case.read`, and the first and last word in it.
+# A certificate has dozens, and a named tuple takes ten times as long to make.
+Proposal = tuple[float, int, int, int]
 
 
 class Decision(NamedTuple):

@@ -1,7 +1,10 @@
 """The learned combination: one probability from several coders' scores."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from functools import reduce
+from itertools import chain, repeat
+from operator import itemgetter, or_
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,17 +28,18 @@ def candidate_table(cases: Sequence[Case], sources: Sequence[str], counts: Mappi
     """`counts` is how often each code stood in training. The rarer, the less an SVM's silence means."""
     owners: list[int] = []
     codes: list[str] = []
-    columns: list[list[float]] = [[] for _ in sources]
-    absent = (_ABSENT,)
+    columns: list[list[Any]] = [[] for _ in sources]
+    absent = repeat((_ABSENT,))
     for index, case in enumerate(cases):
         slots = [case.proposals[source] for source in sources]
-        own = {code: None for slot in slots for code in slot}
+        own = reduce(or_, slots)
         owners += [index] * len(own)
         codes += own
         for column, slot in zip(columns, slots):
-            column += [slot.get(code, absent)[0] for code in own]
-    scores = clipped(np.array(columns).T, _ABSENT, 8)
-    common = np.minimum(np.log1p([counts.get(code, 0) for code in codes]) / 5, 1)[:, None]
+            column += map(slot.get, own, absent)
+    flat = np.fromiter(map(itemgetter(0), chain.from_iterable(columns)), float)
+    scores = clipped(flat.reshape(len(sources), -1).T, _ABSENT, 8)
+    common = np.minimum(np.log1p(np.fromiter(map(counts.get, codes, repeat(0)), float)) / 5, 1)[:, None]
     plain = np.concatenate([scores, np.tanh(scores / 2), scores == _ABSENT], 1)
     return Table(owners, codes, np.concatenate([plain, plain * (1 - common), 1 - common], 1))
 

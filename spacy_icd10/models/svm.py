@@ -10,7 +10,7 @@ import numpy as np
 from ..text.line import Line
 from .arrays import Array, spans
 from .case import Case, Proposal, State
-from .svm_features import dictionary_features, line_features, parse_groups, record_features
+from .svm_features import MATCHED, dictionary_features, line_features, parse_groups, record_features
 from .svm_fitting import Fitting, best_cut, fit_one_vs_rest
 
 COST = 0.3
@@ -39,6 +39,7 @@ class Svm:
         self._support: dict[int, dict[int, float]] = {}
         self._records: dict[tuple[Any, ...], Array] = {}
         self._memo_key = object()
+        self._code_columns = {name[1:]: n for name, n in self._columns.items() if name[0] == MATCHED}
 
     def _features(self, case: Case) -> list[str]:
         features = [feature for line in case.read for feature in line_features(line, self.groups)]
@@ -126,14 +127,17 @@ class Svm:
         return self._records[key]
 
     def _row(self, case: Case) -> Collection[int]:
-        row: dict[int, Any] = {}
+        row: dict[int, int] = {}
         for line in case.read:
-            row.update(self._line_columns(line))
-        if "fst" in self.groups:
-            row.update(dict.fromkeys(map(self._columns.get, dictionary_features(case))))  # type: ignore[arg-type]
-            row.pop(None, None)  # type: ignore[call-overload]
+            row |= self._line_columns(line)
+        if code_columns := self._code_columns:
+            for matches in case.matches or ():
+                for match in matches:
+                    for code in match[3]:
+                        if code in code_columns:
+                            row[code_columns[code]] = 0
         if self.weighted:
-            row.update(dict.fromkeys(self._record_columns(case.age, case.year, case.manner)))
+            row |= dict.fromkeys(self._record_columns(case.age, case.year, case.manner), 0)
         return row
 
     def _product(self, rows: Sequence[Collection[int]]) -> Array:
@@ -173,7 +177,7 @@ class Svm:
                 code = self.labels[label]
                 evidence = _matched(chunk[row], code) or self._weightiest(chunk[row], label)
                 if evidence:
-                    results[start + row][code] = Proposal(score, *evidence)
+                    results[start + row][code] = score, *evidence
         return results
 
     def _weightiest(self, case: Case, label: int) -> tuple[int, int, int] | None:
@@ -181,14 +185,19 @@ class Svm:
         support = self._support.get(label)
         if support is None:
             column = slice(*self._by_label.indptr[label : label + 2])
-            pairs = zip(self._by_label.indices[column].tolist(), self._by_label.data[column].tolist())
-            support = self._support[label] = {feature: weight for feature, weight in pairs if weight > 0}
-        totals: dict[tuple[int, int, int], float] = defaultdict(float)
+            features, weights = self._by_label.indices[column], self._by_label.data[column]
+            pairs = zip(features[weights > 0].tolist(), weights[weights > 0].tolist())
+            support = self._support[label] = dict(pairs)
+        best, most = None, 0.0
         for index, line in enumerate(case.read):
-            for feature, position in self._line_columns(line).items():
-                if feature in support:
-                    totals[index, position, position] += support[feature]
-        return max(totals, key=totals.__getitem__, default=None)
+            positions = self._line_columns(line)
+            totals: dict[int, float] = {}
+            for feature in filter(support.__contains__, positions):
+                at = positions[feature]
+                total = totals[at] = totals.get(at, 0.0) + support[feature]
+                if total > most:
+                    best, most = (index, at, at), total
+        return best
 
     def state(self) -> State:
         return {

@@ -16,6 +16,7 @@ GROUPS = {
     "a": "age",
     "m": "manner",
 }
+MATCHED = "="  # marks the feature for a code that the dictionary found
 _AGES = range(0, 105, 5)
 _YEARS = range(1990, 2051)
 
@@ -51,7 +52,7 @@ def line_features(line: Line, groups: frozenset[str]) -> dict[str, int]:
 
 
 def dictionary_features(case: Case) -> list[str]:
-    return ["=" + code for matches in case.matches or () for match in matches for code in match.codes]
+    return [MATCHED + code for matches in case.matches or () for match in matches for code in match.codes]
 
 
 def record_features(

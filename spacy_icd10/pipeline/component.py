@@ -82,13 +82,10 @@ class Component:
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         stream = iter(stream)
-        while True:
-            with rare_collections():
-                docs = list(islice(stream, batch_size))
-                if not docs:
-                    return
+        with rare_collections():
+            while docs := list(islice(stream, batch_size)):
                 self._annotate(docs)
-            yield from docs
+                yield from docs
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
         cases = self._cases(docs)

@@ -96,7 +96,7 @@ class DictionaryMatcher(Proposer):
                 for first, last, _, codes in matches:
                     for code in codes:
                         if code not in proposals:
-                            proposals[code] = Proposal(_MATCH_SCORE, index, first, last)
+                            proposals[code] = _MATCH_SCORE, index, first, last
             results.append(proposals)
         return results
 

@@ -18,6 +18,7 @@ from ..text.line import CONTENT
 from ..text.normalizer import TextNormalizer
 from .annotations import gold_codes
 from .component import CASES, Component, GetExamples, held_out_share
+from .tokenizer import text_of
 
 _FEWEST_CERTIFICATES = 3
 
@@ -52,7 +53,7 @@ class Normalizer(Component):
         """A Case is normalised as it is made."""
 
     def _cases(self, docs: Sequence[Doc]) -> list[Case]:
-        cases = [Case(doc.text, self.text) for doc in docs]
+        cases = [Case(text_of(doc), self.text) for doc in docs]
         CASES.update(zip(docs, cases))
         return cases
 

@@ -62,17 +62,17 @@ class Proposer(CodeWriter):
         for case in cases:
             merged: dict[str, Proposal] = {}
             for index in range(len(case.lines)):
-                for code, proposal in next(by_line).items():
-                    if code not in merged or proposal.score > merged[code].score:
-                        merged[code] = proposal._replace(line=index)
+                for code, (score, _, first, last) in next(by_line).items():
+                    if code not in merged or score > merged[code][0]:
+                        merged[code] = score, index, first, last
             yield merged
 
     def decide(self, cases: Sequence[Case]) -> None:
         cut = logit(self.threshold)
         for case in cases:
             chosen = {
-                code: Decision(round(sigmoid(proposal.score), 4), self.name, *proposal[1:])
-                for code, proposal in case.proposals[self.name].items()
-                if proposal.score >= cut
+                code: Decision(round(sigmoid(score), 4), self.name, line, first, last)
+                for code, (score, line, first, last) in case.proposals[self.name].items()
+                if score >= cut
             }
             case.decisions = widen(case, chosen)

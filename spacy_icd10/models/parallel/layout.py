@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 from zlib import crc32
 
@@ -41,8 +42,14 @@ class Sizes(NamedTuple):
 def word_features(word: Word, buckets: int) -> list[int]:
     """Rows of the embedding table: the word, its stem, then its character n-grams."""
     marked = f"<{word.form[:40]}>"
-    grams = [marked[i : i + n] for n in (3, 4, 5) for i in range(len(marked) - n + 1)]
-    return [crc32(text.encode()) % buckets for text in (f"w {word.form}", f"s {word.stem}", *grams)]
+    grams = map(marked.__getitem__, _gram_slices(len(marked)))
+    texts = map(str.encode, (f"w {word.form}", f"s {word.stem}", *grams))
+    return [hashed % buckets for hashed in map(crc32, texts)]
+
+
+@cache
+def _gram_slices(length: int) -> list[slice]:
+    return [slice(start, start + n) for n in (3, 4, 5) for start in range(length - n + 1)]
 
 
 def feature_weights(lengths: Array) -> Array:

@@ -114,14 +114,16 @@ class _Layer(nn.Module):
         self.dropout = nn.Dropout(_LAYER_DROPOUT)
 
     def forward(self, rows: Tensor, pairs: Tensor, padding: Tensor) -> Tensor:
+        """`rows` is flat, since ONNX Runtime adds a bias for nothing only to a plain matrix product."""
         head = self.width // _HEADS
         projected = self.queries(self.before_attention(rows))
-        heads = projected.reshape(rows.shape[0], rows.shape[1], 3 * _HEADS, head).transpose(1, 2)
+        heads = projected.reshape(-1, pairs.shape[1], 3 * _HEADS, head).transpose(1, 2)
         query, key, value = heads.split(_HEADS, 1)
         scores = query @ key.transpose(2, 3) * head**-0.5 + 3 * self.pair_bias(pairs).permute(0, 3, 1, 2)
         weights = (scores + padding).softmax(3)
-        heard = self.mix((weights @ value).transpose(1, 2).flatten(2))
-        rows = rows + self.dropout(heard + self.pair_mix((weights.transpose(1, 2) @ pairs).flatten(2)))
+        heard = self.mix((weights @ value).transpose(1, 2).reshape(-1, self.width))
+        related = self.pair_mix((weights.transpose(1, 2) @ pairs).reshape(-1, _HEADS * _PAIR_FEATURES))
+        rows = rows + self.dropout(heard + related)
         result: Tensor = rows + self.dropout(self.feed(rows))
         return result
 
@@ -171,7 +173,7 @@ class Decoder(nn.Module):
         # WHO's selection rules ask: is it first on its line, is a cause below it, does it explain the rest?
         lower = below * (where[:, :, 0] < FIRST_RANK_OF_PART2).unsqueeze(1)
         roles = [before, lower, lower * due_to, pairs[-2], pairs[-1], due_to * category.abs()]
-        return torch.stack(pairs, 3), (torch.stack(roles, 2) * other.unsqueeze(2)).max(3)[0]
+        return torch.stack(pairs).permute(1, 2, 3, 0), (torch.stack(roles) * other).max(3)[0].permute(1, 2, 0)
 
     def forward(
         self, codes: Tensor, states: Tensor, features: Tensor, where: Tensor, present: Tensor, context: Tensor
@@ -183,14 +185,15 @@ class Decoder(nn.Module):
         about = self.settings[context[:, 0]] + self.ages[context[:, 1]] + self.sexes[context[:, 2]]
         if self.training:  # a word's state would let the decoder learn certificates by heart
             states = functional.dropout1d(self.dropout(states), _STATE_DROPOUT)
-        rows = self.dropout(vectors) + self.read_state(states * 0.5)
         pairs, roles = self._relations(codes, features[:, :, 1] * present, where)
-        rows = rows + self.read_features(torch.cat([features, 2 * roles], 2)) + about.unsqueeze(1)
+        rows = (self.dropout(vectors) + about.unsqueeze(1)).flatten(0, 1)
+        rows = rows + self.read_state(states.flatten(0, 1) * 0.5)
+        rows = rows + self.read_features(torch.cat([features, 2 * roles], 2).flatten(0, 1))
         padding = ((present - 1) * 1e4)[:, None, None, :]
         for layer in self.layers:
             rows = layer(rows, pairs, padding)
-        scores: Tensor = 2 * self.output(self.norm(rows)) + 2 * features[:, :, :1]
-        return scores
+        scores: Tensor = self.output(self.norm(rows)).reshape(-1, codes.shape[1], 2)
+        return 2 * (scores + features[:, :, :1])
 
 
 class Network(nn.Module):

@@ -71,13 +71,14 @@ class Runtime:
             for part in ("encoder", "group_scorer", "member_scorer", "decoder")
         )
         self._width = len(stored["encoder.norm.weight"])
+        self._row_bytes = 4 * (3 + self._width)
         self._rows: dict[Word, int] = {}
         self._vectors = np.zeros((_CACHED_WORDS, self._words.shape[1]), np.float32)
         # Keys into Line.memo, one for each setting. New weights come with new keys.
         self._memo_keys = [object() for _ in range(layout.N_SETTINGS)]
 
     def _embed(self, lines: Sequence[Line]) -> None:
-        words = {word for line in lines for word in line.words}
+        words = set(chain.from_iterable([line.words for line in lines]))
         if len(self._rows) + len(words) >= len(self._vectors):
             self._rows = {}
             self._vectors = np.zeros((max(_CACHED_WORDS, len(words) + 1), self._words.shape[1]), np.float32)
@@ -118,8 +119,10 @@ class Runtime:
             table[:, 0], table[:, 1], table[:, 2] = found.code, found.probability, found.position
             table[:, 3:] = states[found.proposer]
             ends = found.line.searchsorted(np.arange(len(lines)), "right").tolist()
+        # As bytes, because a slice of the array would keep all of it alive.
+        raw, size = table.tobytes(), self._row_bytes
         for line, setting, start, end in zip(lines, settings, [0, *ends], ends):
-            line.memo[self._memo_keys[setting]] = table[start:end]
+            line.memo[self._memo_keys[setting]] = raw[start * size : end * size]
 
     def __call__(self, cases: Sequence[Case]) -> list[dict[str, Proposal]]:
         """Each certificate's candidates, scored as log-odds. Also fills `underlying_scores`."""
@@ -132,10 +135,10 @@ class Runtime:
         for start in range(0, len(unread), _CHUNK):
             self._read(*zip(*unread[start : start + _CHUNK]))
         tables = [line.memo[keys[setting]] for line, setting in lines]
-        line = np.arange(len(tables)).repeat([len(table) for table in tables])
+        line = np.arange(len(tables)).repeat([len(table) // self._row_bytes for table in tables])
         if not len(line):
             return results
-        table = np.concatenate(tables)
+        table = np.frombuffer(b"".join(tables), np.float32).reshape(len(line), -1)
         code, position = table[:, 0].astype(np.int64), table[:, 2].astype(np.int64)
         case_of_line = np.arange(len(cases)).repeat([len(case.read) for case in cases])
         found = layout.LineProposals(line, code, table[:, 1], position, np.arange(len(table)))
@@ -151,7 +154,7 @@ class Runtime:
         for case in cases:
             case.underlying_scores = {}
         for n, code_id, score, as_underlying, line_id, word in zip(*(column.tolist() for column in columns)):
-            results[n][names[code_id]] = Proposal(score, line_id, word, word)
+            results[n][names[code_id]] = score, line_id, word, word
             cases[n].underlying_scores[names[code_id]] = as_underlying
         return results
 

@@ -132,7 +132,7 @@ class SequenceNetwork:
             for row, label in np.argwhere(chances >= _LEAST_PROPOSED).tolist():
                 code = self.labels[label]
                 if evidence := self._evidence(cases[chunk[row]], code):
-                    results[chunk[row]][code] = Proposal(logit(float(chances[row, label])), *evidence)
+                    results[chunk[row]][code] = logit(float(chances[row, label])), *evidence
         return results
 
     def _chances(self, cases: Sequence[Case]) -> Array:
