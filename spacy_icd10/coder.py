@@ -15,7 +15,7 @@ from .errors import Icd10Error, InputError, PipelineError
 from .models import review
 from .models.case import Case
 from .pipeline.combiner import Combiner
-from .pipeline.component import ComponentT, components
+from .pipeline.component import CODING, ComponentT, components
 from .pipeline.judge import run_all
 from .pipeline.normalizer import Normalizer
 from .pipeline.proposer import CodeWriter
@@ -87,8 +87,9 @@ class Coder:
 
     def cases(self, texts: Sequence[str]) -> list[Case]:
         """Certificates in their text form, with what every component made of them."""
-        cases = [self._normalizer.read(text) for text in texts]
-        run_all(self._components, cases)
+        with CODING:
+            cases = [self._normalizer.read(text) for text in texts]
+            run_all(self._components, cases)
         for case in () if self._reviews else cases:
             case.review = review.reasons(case)
         return cases

@@ -1,8 +1,11 @@
 """One contract, for every component. Each is tested as the last of a pipeline with those before it."""
 
 import configparser
+import csv
 import gc
 import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 
 import pytest
@@ -10,7 +13,7 @@ import spacy
 from conftest import ROOT
 from spacy.tokens import DocBin, Span
 
-from spacy_icd10 import about
+from spacy_icd10 import Coder, about
 from spacy_icd10.errors import PipelineError
 from spacy_icd10.pipeline import storage
 
@@ -177,3 +180,21 @@ def test_the_cycle_collector_is_left_as_it_was(nlp):
     assert gc.get_threshold() == usual
     assert len(list(nlp.pipe(TEXTS))) == len(TEXTS)
     assert gc.get_threshold() == usual
+
+
+def test_threads_may_share_a_pipeline(nlp):
+    with (ROOT / "corpus/en/terms.csv").open(encoding="utf-8") as file:
+        texts = [row[0] for row in csv.reader(file)][::4]
+    shared, usual = spacy.load("en_icd10"), sys.getswitchinterval()
+    coder = Coder(shared)
+
+    def codes(text):
+        return list(shared(text).cats if len(text) % 2 else coder.cases([text])[0].decisions)
+
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(8) as pool:
+            found = list(pool.map(codes, texts))
+    finally:
+        sys.setswitchinterval(usual)
+    assert found == [list(doc.cats) for doc in nlp.pipe(texts)]

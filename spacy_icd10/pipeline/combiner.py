@@ -99,9 +99,11 @@ class Combiner(Judge, CodeWriter):
 
     def _sources(self, case: Case) -> list[str]:
         sources = self.sources or list(case.proposals)
-        for source in sources or ["a coder, such as icd10_svm,"]:
+        if not sources:
+            raise self._missing("a coder, such as icd10_svm,")
+        for source in sources:
             if source not in case.proposals:
-                raise self._missing(source)
+                raise self._missing(f"{source}, under that name,")
         return sources
 
     def process(self, cases: Sequence[Case]) -> None:

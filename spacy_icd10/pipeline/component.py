@@ -1,9 +1,11 @@
 """What all the components share: their way from Docs to Cases, saving, and finding each other."""
 
+import os
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from threading import RLock
 from typing import Any, Self, TypeVar
 
 from spacy.language import Language
@@ -20,6 +22,11 @@ ComponentT = TypeVar("ComponentT", bound="Component")
 
 # A Case holds arrays and caches, which DocBin and workers cannot carry. So it lives beside its Doc.
 CASES: "weakref.WeakKeyDictionary[Doc, Case]" = weakref.WeakKeyDictionary()
+
+# Threads take turns, because the models' caches change as they code.
+CODING = RLock()
+if hasattr(os, "register_at_fork"):  # or a worker could start with it held by a thread that it lacks
+    os.register_at_fork(before=CODING.acquire, after_in_parent=CODING.release, after_in_child=CODING.release)
 
 _FILE = "state"
 
@@ -88,8 +95,9 @@ class Component:
                 yield from docs
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
-        cases = self._cases(docs)
-        self.run(cases)
+        with CODING:
+            cases = self._cases(docs)
+            self.run(cases)
         self.set_annotations(docs, cases)
 
     def _own_pipeline(self, doc: Doc) -> Language | None:
