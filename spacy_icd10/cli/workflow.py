@@ -88,7 +88,9 @@ def clef(corpus: str, output: Path, kfu_epochs: str = "10 15", settings: Setting
     from ..training import clef_runs
 
     epochs = [int(number) for number in kfu_epochs.replace(",", " ").split()]
-    print(json.dumps(clef_runs.run_clef(corpus, output, epochs, _overrides(settings)), indent=2))
+    for run, stages in clef_runs.run_clef(corpus, output, epochs, _overrides(settings)).items():
+        print(f"{run}: F " + ", ".join(f"{scores['f']:.1f} on {stage}" for stage, scores in stages.items()))
+    print(f"All scores, and any submissions, are in {output}.")
 
 
 @app.command()
