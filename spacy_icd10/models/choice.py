@@ -19,8 +19,10 @@ _LEAD = 0.5
 _ALONE = 0.35
 # Text that names no cause draws faint candidates too. Together they stay under this.
 _SOME_CAUSE = 0.55
-# The best external cause is given from this beside an injury, or where they all add up to the next.
-_EVENT_OF_INJURY = 0.15
+# The probability from which a dictionary term, or an injury's external cause, is better than none.
+_FAINTEST = 0.15
+# Without an injury, the best external cause needs this, or all of them together the next.
+_EVENT = 0.3
 _SOME_EVENT = 0.7
 
 
@@ -38,9 +40,6 @@ class Chooser(NamedTuple):
         for code, chance in case.candidates.items():
             if chance >= self.fallback_threshold:
                 (decisions if chance >= self.threshold else doubtful)[code] = self._decision(case, code)
-        if not decisions and (terms := _terms(case)):
-            best = max(terms, key=case.candidates.__getitem__)
-            decisions[best] = doubtful.pop(best, None) or self._decision(case, best)
         if doubtful:
             for code in sorted(doubtful, key=doubtful.__getitem__, reverse=True):
                 is_alone = doubtful[code].probability >= _ALONE and not shares_a_phrase(
@@ -50,6 +49,9 @@ class Chooser(NamedTuple):
                     decisions[code] = doubtful.pop(code)
             if cause := self._missed_cause(case, decisions, doubtful):
                 decisions[cause] = doubtful[cause]
+        if not decisions and (terms := _terms(case)):
+            best = max(terms, key=case.candidates.__getitem__)
+            decisions[best] = self._decision(case, best)
         if event := _missed_event(case, decisions):
             decisions[event] = self._decision(case, event)
         return decisions
@@ -82,7 +84,7 @@ def _terms(case: Case) -> list[str]:
         for match in matches
         if match[:2] in line.phrases
         for code in match.codes
-        if code in case.candidates
+        if case.candidates.get(code, 0.0) >= _FAINTEST
     ]
 
 
@@ -91,10 +93,11 @@ def _missed_event(case: Case, given: Decisions) -> str | None:
     if max(case.candidates, default="") < "V" or max(given, default="") >= "V":
         return None
     events = {code: chance for code, chance in case.candidates.items() if "V" <= code < "Z"}
+    if case.manner is None:  # a guess must not make a suicide or a homicide
+        events = {code: chance for code, chance in events.items() if not "X60" <= code < "Y35"}
     has_injury = any(code in INJURIES for code in given)
     if has_injury and (named := [code for code in _terms(case) if code in events]):
         return max(named, key=events.__getitem__)
     best = max(events, key=events.__getitem__, default=None)
-    if best and (sum(events.values()) >= _SOME_EVENT or (has_injury and events[best] >= _EVENT_OF_INJURY)):
-        return best
-    return None
+    least = 0.0 if sum(events.values()) >= _SOME_EVENT else _FAINTEST if has_injury else _EVENT
+    return best if best and events[best] >= least else None

@@ -47,6 +47,9 @@ _SEQUELAE = [
 
 
 def apply_rules(case: Case, decisions: Decisions, grammar: Grammar, drugs: Dictionary) -> Decisions:
+    # Alone, "little" or "bright" would be taken for the disease that bears the name.
+    if len(case.read) == 1 and len(words := case.read[0].words) == 1 and words[0].form in grammar.everyday:
+        return {}
     if max(decisions, default="") >= "T36":
         decisions = _named_drugs(case, decisions, drugs) | decisions
         intent = case.manner if case.manner in external.INTENTS else _stated_intent(case, grammar)

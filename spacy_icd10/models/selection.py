@@ -213,7 +213,7 @@ def least_confidence(confidences: Array, is_right: Array, agreement: float) -> f
     count = np.arange(1, len(order) + 1)
     # What happened is noisy, and what was predicted may be biased. Their mean is steadier than either.
     held = np.cumsum((is_right[order] + confidences[order]) / 2) / count
-    margin = 0.35 * np.sqrt(agreement * (1 - agreement) / count)
+    margin = 0.7 * np.sqrt(agreement * (1 - agreement) / count)
     enough = np.flatnonzero((held - margin >= agreement) & (count >= _FEWEST_TO_ACCEPT))
     if not len(enough):
         return 2.0

@@ -37,6 +37,7 @@ class Grammar:
         self.decorations: list[str] = data["decorations"]
         self.poisonings: list[str] = data["poisonings"]
         self.record_tags = re.compile(data.get("record_tags", "(?!)"))
+        self.everyday = dict.fromkeys(self._read("everyday.txt").split(), 1)  # words that name no cause
         self.tobacco = re.compile(data["tobacco"])
         self.intent = re.compile(_unwrapped(data["intent"]))
         self.stated_intents: dict[str, list[str]] = data.get("stated_intents", {})
@@ -63,10 +64,6 @@ class Grammar:
 
     def abbreviations(self) -> dict[str, str]:
         return dict(row.split("\t") for row in self._read("abbreviations.tsv").splitlines() if row)
-
-    def everyday_words(self) -> list[str]:
-        """Words that name no cause."""
-        return self._read("everyday.txt").split()
 
 
 @cache

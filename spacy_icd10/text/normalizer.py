@@ -57,7 +57,7 @@ class TextNormalizer:
         self.abbreviations = dict(abbreviations or {})
         self.known = dict(known or {})
         self.exclusions = exclusions
-        self._speller = Speller(self.known and dict.fromkeys(self.grammar.everyday_words(), 1) | self.known)
+        self._speller = Speller(self.known and self.grammar.everyday | self.known)
         self._stemmer = Stemmer.Stemmer(self.grammar.stemmer, 0)
         self._needs_context = {"a", *self.grammar.final_acronyms}
         self._tokens: dict[str, tuple[Word, ...]] = {}

@@ -34,7 +34,7 @@ class Augmenter:
     ) -> None:
         self._normalizer = normalizer
         self._grammar = normalizer.grammar
-        self._everyday = self._grammar.everyday_words()
+        self._everyday = list(self._grammar.everyday)
         self._technical = re.compile(rf"\b({'|'.join(self._grammar.plain_words) or '(?!)'})\b", re.I | re.A)
         self._random = Random(seed)
         self._per_certificate = terms_per_certificate
