@@ -168,6 +168,7 @@ def _fine_tune(
     epochs = epochs or int(np.clip(ceil(_STEPS / batches_per_epoch), 2, 30))
     random = Random(0)
     batches = [batch for _ in range(epochs) for batch in minibatch(random.sample(seen, len(seen)), _BATCH)]
+    rate = _LEARN_RATE * float(np.clip(_STEPS / len(batches), 1, 5))  # a short run needs longer steps
     for step, batch in enumerate(batches):
         network.learn(augment(batch), _DROPOUT)
-        network.finish_update(_LEARN_RATE * min((step + 1) / 10, 1 - step / len(batches)))
+        network.finish_update(rate * min((step + 1) / 10, 1 - step / len(batches)))

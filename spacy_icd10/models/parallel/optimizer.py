@@ -15,6 +15,7 @@ _TABLES = {
 }
 _LAYER_DECAY = 0.08
 _MATRIX_RATE = 2.5
+_TRAINED_MATRIX_RATE = 0.4  # faster, and a trained network forgets what its new examples lack
 _MATRIX_DECAY = 0.1
 _NARROWEST_MATRIX = 24
 _MOMENTUM = 0.95
@@ -35,7 +36,8 @@ def _orthogonalized(matrix: Tensor) -> Tensor:
 
 
 class Optimizer:
-    def __init__(self, network: nn.Module) -> None:
+    def __init__(self, network: nn.Module, *, is_trained: bool) -> None:
+        self._matrix_rate = _TRAINED_MATRIX_RATE if is_trained else _MATRIX_RATE
         self._network = network
         rest = dict(network.named_parameters())
         groups = [{"params": [rest.pop(name)], "weight_decay": decay} for name, decay in _TABLES.items()]
@@ -58,7 +60,7 @@ class Optimizer:
             group["lr"] = learn_rate * _TABLE_RATE
         self._adam.param_groups[-1]["lr"] = learn_rate
         self._adam.step()
-        rate = learn_rate * _MATRIX_RATE
+        rate = learn_rate * self._matrix_rate
         for matrix, momentum in self._momenta:
             assert matrix.grad is not None
             momentum.lerp_(matrix.grad, 1 - _MOMENTUM)

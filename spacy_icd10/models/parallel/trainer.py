@@ -41,7 +41,7 @@ class Trainer:
         state = self.network.state_dict()
         for name, array in (weights or {}).items():
             state[name][: len(array)] = _tensor(array)
-        self.optimizer = Optimizer(self.network)
+        self.optimizer = Optimizer(self.network, is_trained=weights is not None)
         self._features: dict[Word, list[int]] = {}
 
     def learn_causal_table(self, due_to: Array, steps: int = 500) -> None:
