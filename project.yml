@@ -96,7 +96,7 @@ commands:
     script:
       - >-
         python -m spacy_icd10 workflow train configs/en.cfg prepared/en training/en
-        --steps "${vars.steps}" --epochs 38 --least-steps 1000 --code-set "${vars.code_set}"
+        --steps "${vars.steps}" --epochs 26 --least-steps 1000 --code-set "${vars.code_set}"
         --dictionary "${vars.dictionary}" --nchs "${vars.nchs}"
     deps: [configs/en.cfg, prepared/en/train.spacy, prepared/en/dev.spacy]
     outputs: [training/en/model-best]

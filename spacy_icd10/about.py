@@ -1,4 +1,4 @@
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Written into every saved component. Raise it when what they store changes.
 FORMAT_VERSION = 1

@@ -39,7 +39,11 @@ def codes(nlp, text):
         ("chronic kidney disease - 3 months", "N18.9"),
         ("cardiac arrest due to myocardial infarction due to coronary artery disease", "I46.9 I21.9 I25.1"),
         ("ALL", "C91.0"),
-        ("arthritis in all joints", "M13.9"),
+        # Billing tags, pasted from a health record.
+        ("Emphysema (HCC)", "J43.9"),
+        ("Atrial fibrillation (CMS/HCC), epilepsy (H)", "I48 G40.9"),
+        ("HCC", "C22.0"),
+        ("pneumonia in all five lobes", "J18.9"),
         # Mortality codes, not ICD-10-CM's.
         ("stroke", "I64"),
         ("AIDS", "B24"),
@@ -87,7 +91,9 @@ def test_doubtful_causes_are_coded_and_excluded_ones_are_not(nlp, text):
     assert codes(nlp, text) == {"J18.9"}
 
 
-@pytest.mark.parametrize("text", ["green chair lamp", "see attached", "12345", "asdf qwer", "the", "n/a"])
+@pytest.mark.parametrize(
+    "text", ["green chair lamp", "see attached", "12345", "asdf qwer", "the", "n/a", "Little", "Kelly"]
+)
 def test_text_that_names_no_cause(nlp, text):
     doc = nlp(text)
     assert (doc.cats, doc._.icd10_underlying, doc._.icd10_review[0]) == ({}, None, "no cause found")
@@ -112,6 +118,22 @@ def test_a_poisoning_follows_the_substances_and_the_manner(nlp, text, manner, ex
     doc = nlp(Certificate([text], manner=manner).to_doc(nlp))
     assert set(doc.cats) - {"T50.9", "F19.9"} == set(expected.split())
     assert doc._.icd10_underlying == expected.split()[-1]
+
+
+@pytest.mark.parametrize(
+    "text", ["Drowned", "Found hanging", "Gunshot wound to the back", "Motorcycle crash"]
+)
+@pytest.mark.parametrize("manner", [None, "accident"])
+def test_an_event_gets_an_external_cause_where_like_codes_share_the_odds(nlp, text, manner):
+    assert "V" <= nlp(Certificate([text], manner=manner).to_doc(nlp))._.icd10_underlying < "X60"
+
+
+@pytest.mark.parametrize(
+    "text", ["Ruptured spleen from trauma", "Crushed pelvis", "Frostbite", "Rib fractures"]
+)
+@pytest.mark.parametrize("manner", ["accident", "suicide", "homicide", "undetermined"])
+def test_an_injury_with_a_manner_has_an_external_cause(nlp, text, manner):
+    assert max(nlp(Certificate([text], manner=manner).to_doc(nlp)).cats) >= "V"
 
 
 def test_the_injury_description_and_the_intervals_are_used(nlp):
