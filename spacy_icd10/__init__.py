@@ -7,15 +7,15 @@ from .about import __version__
 from .certificate import Certificate
 
 if TYPE_CHECKING:
-    from .coder import Coder, set_overrides
+    from .analysis.evaluation import evaluate
+    from .analysis.tabulation import tabulate
+    from .batch.coder import Coder, set_overrides
+    from .batch.files import code_file, open_coded
+    from .batch.frames import code_frame
     from .display import displacy_options
-    from .files import code_file, open_coded
-    from .frames import code_frame
     from .report import write_report
-    from .tabulation import tabulate
     from .training.adaptation import adapt
     from .training.corpus import convert
-    from .training.evaluation import evaluate
 
 __all__ = [
     "Certificate",
@@ -35,15 +35,15 @@ __all__ = [
 
 # Every spacy.blank() imports this package, so the rest of it is imported on first use.
 _MODULES = {
-    "Coder": "coder",
+    "Coder": "batch.coder",
     "adapt": "training.adaptation",
     "convert": "training.corpus",
-    "evaluate": "training.evaluation",
-    "set_overrides": "coder",
-    "code_file": "files",
-    "code_frame": "frames",
-    "open_coded": "files",
-    "tabulate": "tabulation",
+    "evaluate": "analysis.evaluation",
+    "set_overrides": "batch.coder",
+    "code_file": "batch.files",
+    "code_frame": "batch.frames",
+    "open_coded": "batch.files",
+    "tabulate": "analysis.tabulation",
     "write_report": "report",
     "displacy_options": "display",
 }

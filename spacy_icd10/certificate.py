@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import values
 
@@ -91,6 +91,20 @@ def _is_labelled(line: str) -> bool:
     return _LABEL.match(_one_line(line)) is not None
 
 
+class Facts(NamedTuple):
+    """What a certificate says beside its causes. None is unknown."""
+
+    age: float | None = None  # in years
+    sex: str | None = None  # "M" or "F"
+    manner: str | None = None  # one of values.MANNERS
+    year: int | None = None
+    pregnancy: str | None = None  # "no", "pregnant", "within 42 days" or "43 days to 1 year"
+    tobacco: bool | None = None  # whether the certifier ticked that it contributed, or probably did
+    transport_role: str | None = None  # "driver", "passenger" or "pedestrian"
+    years_since_injury: float | None = None  # the least that the dates of injury and death allow
+    intervals: tuple[tuple[int, float], ...] = ()  # years from onset to death, for each slot that says
+
+
 class Form:
     """What the text of a certificate says. `lines` holds (slot, offset, text) for each line with a cause."""
 
@@ -128,6 +142,10 @@ class Form:
                 elif (years := values.read_interval(line[cut:])) is not None:
                     self.intervals[ascii_lowercase.index(name[-1])] = years
             start += len(line) + 1
+
+    @property
+    def facts(self) -> Facts:
+        return Facts(self.age, self.sex, self.manner, self.year, intervals=tuple(self.intervals.items()))
 
     def _read(self, name: str, value: str) -> None:
         try:

@@ -1,5 +1,6 @@
 """The result of coding one certificate, as plain values."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 
@@ -20,6 +21,14 @@ class Assigned(NamedTuple):
     source: str  # the component whose evidence is shown, "rule" or "override"
     evidence: Passage
     position: int  # its rank within the field, from 1
+    more_evidence: tuple[Passage, ...] = ()  # the words behind the other parts of a merged code
+
+
+class Query(NamedTuple):
+    """What to ask the certifier."""
+
+    key: str  # stable, such as "cancer_without_site"
+    question: str
 
 
 class Coding(NamedTuple):
@@ -29,6 +38,11 @@ class Coding(NamedTuple):
     review: list[str]  # each "reason" or "reason: detail"; empty when accepted
     runners_up: list[tuple[str, float]]  # other candidates for the underlying cause, likeliest first
     uncoded: list[Passage]  # phrases that earned no code
+    line_codes: dict[str, list[str]] = {}  # noqa: RUF012 - the entity axis, by field
+    rule: str = ""  # the steps that led to the underlying cause, such as "SP3 M1"
+    trace: Sequence[str] = ()  # those steps in words
+    queries: Sequence[Query] = ()
+    review_keys: Sequence[str] = ()  # a stable key for each reason in `review`
 
 
 # A Coding in unnamed tuples, which pass between processes ten times as fast.

@@ -7,10 +7,10 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 
+from .batch.coder import Coder
+from .batch.loading import DEFAULT_MODEL, Model, Overrides, load_coder
 from .certificate import PART2, Certificate, slot_name
-from .coder import Coder
 from .codes.titles import title
-from .loading import DEFAULT_MODEL, Model, Overrides, load_coder
 from .models import rules
 from .models.case import Case, Decision
 from .models.logistic import sigmoid
@@ -33,7 +33,7 @@ def explain(
     width: int = 100,
 ) -> str:
     """How a certificate was read, what each component proposed and why the result won, as text to print."""
-    coder = load_coder(model, overrides, agreement)
+    coder = load_coder(model, overrides, agreement=agreement)
     (case,) = coder.cases([certificate if isinstance(certificate, str) else certificate.to_text()])
     combiner, chooser = _active(coder, Combiner), _active(coder, UnderlyingCause)
     sections = {

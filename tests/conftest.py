@@ -4,7 +4,7 @@ import pytest
 import spacy
 from hypothesis import settings
 
-from spacy_icd10.coder import Coder
+from spacy_icd10.batch.coder import Coder
 
 ROOT = Path(__file__).parents[1]
 

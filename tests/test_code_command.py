@@ -14,7 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import DocBin
 
-from spacy_icd10 import code_file, open_coded, workers
+from spacy_icd10 import code_file, open_coded
+from spacy_icd10.batch import workers
 from spacy_icd10.certificate import MAX_LENGTH
 from spacy_icd10.cli import main
 

@@ -17,11 +17,10 @@ FILES = [path for path in (ROOT / "en_icd10").rglob("*") if path.is_file() and p
 LAYERS = [
     "about collector errors values",
     "certificate coding codes text",
-    "models",
+    "models mortality",
     "pipeline formats",
-    "coder display",
-    "loading workers",
-    "files frames tabulation explain",
+    "batch display",
+    "analysis explain",
     "report training",
     "cli __init__ __main__",
 ]

@@ -6,11 +6,11 @@ import pytest
 from conftest import ROOT
 
 from spacy_icd10 import Certificate, code_file, evaluate
+from spacy_icd10.analysis.evaluation import compare
 from spacy_icd10.cli import main
 from spacy_icd10.codes.scoring import Tally
 from spacy_icd10.coding import Assigned, Coding, Passage
 from spacy_icd10.formats import Coded
-from spacy_icd10.training.evaluation import compare
 
 # Four hits among six codes given and seven wanted. F17.9 does not count.
 PAIRS = [

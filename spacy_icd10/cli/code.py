@@ -38,7 +38,7 @@ def code(
     Keeps every row and column, and adds codes, underlying_cause, underlying_title, confidence, review
     and model.
     """
-    from ..files import code_file
+    from ..batch.files import code_file
 
     total, for_review = code_file(
         file,

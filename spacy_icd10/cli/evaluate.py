@@ -30,11 +30,11 @@ def evaluate(
     sheet: options.Sheet = None,
 ) -> None:
     """Score a pipeline on a file with gold_codes, and gold_underlying if it has it."""
+    from ..analysis import evaluation
     from ..codes.code_set import get_code_set
     from ..codes.spelling import split_codes
     from ..errors import InputError
     from ..formats.writing import open_output
-    from ..training import evaluation
 
     try:
         ignored = set(map(get_code_set("custom").read, split_codes(ignore)))

@@ -52,6 +52,15 @@ Agreement = Annotated[
     float | None,
     Option(metavar="SHARE", help="The agreement to hold among accepted certificates, such as 0.99."),
 ]
+CodeSet = Annotated[
+    str | None, Option(metavar="us|who", help="Whose codes and conventions to follow. In English, us.")
+]
+Selector = Annotated[
+    str | None, Option(metavar="blend|rules", help="With rules, the written rules and tables alone select.")
+]
+AcceptLevel = Annotated[
+    str | None, Option(metavar="code|category|113", help="The level at which the agreement is held.")
+]
 Jobs = Annotated[
     int | None,
     Option(

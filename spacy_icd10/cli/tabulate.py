@@ -40,7 +40,7 @@ def tabulate(
     sheet: options.Sheet = None,
 ) -> None:
     """Count the deaths in a coded file by cause."""
-    from .. import tabulation
+    from ..analysis import tabulation
     from ..formats.writing import open_output, output_format, write_table
 
     kind = output_format(output, to)

@@ -46,7 +46,7 @@ class Layout:
             codes = " ".join([assigned.code for assigned in coding.codes])
             return [[codes, coding.underlying, coding.underlying and title(coding.underlying), *verdict]]
         rows: list[list[Any]] = []
-        for code, probability, source, (field, start, end, words), position in coding.codes:
+        for code, probability, source, (field, start, end, words), position, _ in coding.codes:
             place = [field, position, words, start, end] if field else [None] * 5
             strength = [Fixed(round(probability, 4)), source, code == coding.underlying]
             rows.append([record, code, title(code), *place, *strength, *verdict])

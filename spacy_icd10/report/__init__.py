@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Unpack
 
+from ..batch.files import Summary, open_coded
+from ..batch.loading import DEFAULT_MODEL, Model, Overrides
 from ..errors import InputError
-from ..files import Summary, open_coded
 from ..formats import FilePath, ReadOptions
 from ..formats.writing import open_output
-from ..loading import DEFAULT_MODEL, Model, Overrides
 from .contents import QUEUE_LIMIT, gather
 from .page import render
 

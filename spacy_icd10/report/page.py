@@ -11,7 +11,7 @@ from .contents import Contents
 from .payload import payload
 
 if TYPE_CHECKING:
-    from ..coder import Coder
+    from ..batch.coder import Coder
 
 # Joined into one module, in this order: each uses only those before it.
 _SCRIPTS = ("common", "decisions", "download", "lookup", "certificate", "queue", "controls")

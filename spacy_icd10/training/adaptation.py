@@ -12,13 +12,13 @@ from spacy.language import Language
 from spacy.util import minibatch
 from thinc.api import fix_random_seed
 
+from ..batch.coder import Coder, find_component, load_pipeline
+from ..batch.loading import DEFAULT_MODEL, Model
 from ..certificate import Form
-from ..coder import Coder, find_component, load_pipeline
 from ..codes.code_set import get_code_set
 from ..codes.scoring import Tally
 from ..errors import InputError
 from ..formats import Coded, FilePath, ReadOptions, read_coded
-from ..loading import DEFAULT_MODEL, Model
 from ..models.alignment import mine_terms
 from ..models.case import Case, Term
 from ..models.dictionary import Dictionary

@@ -9,7 +9,7 @@ from typing import Any
 import srsly
 from spacy.language import Language
 
-from ..coder import Coder
+from ..batch.coder import Coder
 from ..errors import InputError
 from ..formats import open_records
 from ..formats.clef import write_submission

@@ -13,7 +13,7 @@ from spacy.language import Language
 from thinc.api import Config
 
 from ..about import FORMAT_VERSION, __version__
-from ..coder import load_pipeline
+from ..batch.coder import load_pipeline
 from ..errors import InputError, PipelineError
 
 # Their values would be paths, or would load the sources that the pipeline was trained from.

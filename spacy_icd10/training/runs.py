@@ -15,7 +15,7 @@ from spacy.tokens import DocBin
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train as training_loop
 
-from ..coder import Coder, find_component
+from ..batch.coder import Coder, find_component
 from ..codes.scoring import Tally
 from ..collector import rare_collections
 from ..errors import InputError

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from itertools import repeat
 from typing import Any, TypeVar, cast
 
-from .collector import rare_collections
-from .errors import InputError
-from .formats import Records
-from .formats.columns import find_roles, require_cause
-from .formats.line_tables import is_line_table
-from .formats.results import Layout
-from .formats.table import Table
+from ..collector import rare_collections
+from ..errors import InputError
+from ..formats import Records
+from ..formats.columns import find_roles, require_cause
+from ..formats.line_tables import is_line_table
+from ..formats.results import Layout
+from ..formats.table import Table
 from .loading import DEFAULT_MODEL, Model, Overrides, load_coder
 from .workers import code_in_order
 
@@ -39,7 +39,7 @@ def code_frame(
         raise InputError(f"code_frame takes a pandas or polars DataFrame, not {type(frame).__name__}.")
     data = _Pandas(frame) if ("pandas", "DataFrame") in kinds else _Polars(frame)
     records = _records(data, columns)
-    coder = load_coder(model, overrides, agreement)
+    coder = load_coder(model, overrides, agreement=agreement)
     layout = Layout(coder.name, long=long, overrides=overrides is not None)
     where = records.table.columns.index(_POSITIONS)
     results: list[tuple[int, list[Any]]] = []

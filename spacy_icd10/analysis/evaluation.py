@@ -6,6 +6,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from ..batch.loading import DEFAULT_MODEL, Model, Overrides, load_coder
 from ..certificate import Certificate
 from ..codes import groups
 from ..codes.code_set import get_code_set
@@ -14,7 +15,6 @@ from ..codes.spelling import EXTERNAL_CAUSES
 from ..coding import Coding
 from ..errors import InputError
 from ..formats import Coded, FilePath, ReadOptions, read_coded
-from ..loading import DEFAULT_MODEL, Model, Overrides, load_coder
 
 Report = dict[str, Any]
 
@@ -35,7 +35,7 @@ def evaluate(
     **options: Unpack[ReadOptions],
 ) -> Report:
     """Codes a coded file afresh, and scores the answers in percent. `train` adds scores on unseen text."""
-    coder = load_coder(model, overrides, agreement)
+    coder = load_coder(model, overrides, agreement=agreement)
     any_code = get_code_set("custom")  # a gold code that the pipeline cannot give is a miss, not an error
     records = list(read_coded(gold, any_code, **options))
     if not records:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, TypedDict, Unpack
 
-from .formats import FilePath, read_terms
+from ..formats import FilePath, read_terms
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -16,6 +16,15 @@ Model: TypeAlias = "str | Path | Language"
 Overrides: TypeAlias = FilePath | Mapping[str, Sequence[str]]
 
 DEFAULT_MODEL = "en_icd10"
+
+
+class Settings(TypedDict, total=False):
+    """What may be set on a loaded pipeline. None leaves the pipeline's own setting."""
+
+    agreement: float | None
+    code_set: str | None
+    selector: str | None
+    accept_level: str | None
 
 
 @lru_cache(2)
@@ -46,8 +55,8 @@ def read_overrides(overrides: Overrides | None, model: Model) -> Mapping[str, Se
 
 
 def load_coder(
-    model: Model = DEFAULT_MODEL, overrides: Overrides | None = None, agreement: float | None = None
+    model: Model = DEFAULT_MODEL, overrides: Overrides | None = None, **settings: Unpack[Settings]
 ) -> "Coder":
     from .coder import Coder
 
-    return Coder(_loaded(model), overrides=read_overrides(overrides, model), agreement=agreement)
+    return Coder(_loaded(model), overrides=read_overrides(overrides, model), **settings)

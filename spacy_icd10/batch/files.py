@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Unpack
 
 from tqdm import tqdm
 
-from .certificate import Certificate
-from .coding import Coding
-from .collector import rare_collections
-from .errors import InputError
-from .formats import FilePath, ReadOptions, Record, Records, open_records
-from .formats.clef import write_submission
-from .formats.corrections import Corrections
-from .formats.results import Layout
-from .formats.writing import TABLE_FORMATS, open_output, output_format, write_table
+from ..certificate import Certificate
+from ..coding import Coding
+from ..collector import rare_collections
+from ..errors import InputError
+from ..formats import FilePath, ReadOptions, Record, Records, open_records
+from ..formats.clef import write_submission
+from ..formats.corrections import Corrections
+from ..formats.results import Layout
+from ..formats.writing import TABLE_FORMATS, open_output, output_format, write_table
 from .loading import DEFAULT_MODEL, Model, Overrides, load_coder, read_overrides
 from .workers import BATCH, code_in_order
 
@@ -63,7 +63,7 @@ def open_coded(
         raise InputError("The number of jobs must be at least 1.")
     with open_records(path, **options) as records:
         records.describe()
-        load = partial(load_coder, model, read_overrides(overrides, model), agreement)
+        load = partial(load_coder, model, read_overrides(overrides, model), agreement=agreement)
         coder = load()
         # Workers load a pipeline by name, so one that exists only in memory stays in this process.
         jobs = jobs if isinstance(model, str | Path) else 1

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Unpack
 
-from .codes.code_set import get_code_set
-from .codes.groups import Group, chapter, chapters, is_ill_defined, selected_cause, selected_causes
-from .codes.titles import title
-from .errors import InputError
-from .formats import FilePath, ReadOptions
-from .formats.columns import CAUSE_SCORE, find_column, list_columns, plain_name
-from .formats.labelled import read_code, read_codes
-from .formats.reading import open_table
-from .formats.table import Table, cell_text, logger, unique_names
-from .values import is_missing
+from ..codes.code_set import get_code_set
+from ..codes.groups import Group, chapter, chapters, is_ill_defined, selected_cause, selected_causes
+from ..codes.titles import title
+from ..errors import InputError
+from ..formats import FilePath, ReadOptions
+from ..formats.columns import CAUSE_SCORE, find_column, list_columns, plain_name
+from ..formats.labelled import read_code, read_codes
+from ..formats.reading import open_table
+from ..formats.table import Table, cell_text, logger, unique_names
+from ..values import is_missing
 
 COUNTS = ("underlying", "mention")
 LEVELS: dict[str, Callable[[str], Group | None]] = {

@@ -7,19 +7,19 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 
-from .certificate import Certificate, slot_name
-from .codes.code_set import CodeSet
-from .coding import Coding, PlainCoding, named
-from .collector import rare_collections
-from .errors import Icd10Error, InputError, PipelineError
-from .models import review
-from .models.case import Case
-from .pipeline.combiner import Combiner
-from .pipeline.component import CODING, ComponentT, components
-from .pipeline.judge import run_all
-from .pipeline.normalizer import Normalizer
-from .pipeline.proposer import CodeWriter
-from .pipeline.underlying import UnderlyingCause
+from ..certificate import Certificate, slot_name
+from ..codes.code_set import CodeSet
+from ..coding import Coding, PlainCoding, named
+from ..collector import rare_collections
+from ..errors import Icd10Error, InputError, PipelineError
+from ..models import review
+from ..models.case import Case
+from ..pipeline.combiner import Combiner
+from ..pipeline.component import CODING, ComponentT, components
+from ..pipeline.judge import run_all
+from ..pipeline.normalizer import Normalizer
+from ..pipeline.proposer import CodeWriter
+from ..pipeline.underlying import UnderlyingCause
 
 _BATCH = 1000
 
@@ -64,6 +64,9 @@ class Coder:
         *,
         overrides: Mapping[str, Sequence[str]] | None = None,
         agreement: float | None = None,
+        code_set: str | None = None,
+        selector: str | None = None,
+        accept_level: str | None = None,
     ) -> None:
         self.nlp = self._source = load_pipeline(model)
         if overrides is not None or agreement is not None:

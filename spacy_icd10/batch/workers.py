@@ -9,9 +9,9 @@ from itertools import chain, islice
 from threading import current_thread, main_thread
 from typing import TYPE_CHECKING, Any
 
-from .coding import Coding, PlainCoding, named
-from .errors import Icd10Error
-from .formats import Record
+from ..coding import Coding, PlainCoding, named
+from ..errors import Icd10Error
+from ..formats import Record
 
 if TYPE_CHECKING:
     from .coder import Coder

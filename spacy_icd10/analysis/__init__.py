@@ -1,0 +1,1 @@
+"""Counting deaths, and comparing codes with the official ones."""
