@@ -1,6 +1,6 @@
 """The result of coding one certificate, as plain values."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 
@@ -43,6 +43,19 @@ class Coding(NamedTuple):
     trace: Sequence[str] = ()  # those steps in words
     queries: Sequence[Query] = ()
     review_keys: Sequence[str] = ()  # a stable key for each reason in `review`
+
+
+def written_line_codes(line_codes: Mapping[str, Sequence[str]]) -> str:
+    """The entity axis as coders write it: "/" between the lines of Part I, and "*" before Part II."""
+    lines: list[str] = []
+    for field, codes in line_codes.items():
+        if codes and field != "part2":
+            name = field.removeprefix("line_")
+            number = int(name) if name.isdigit() else ord(name) - ord("a") + 1
+            lines += [""] * (number - len(lines))
+            lines[number - 1] = " ".join(codes)
+    part2 = line_codes.get("part2")
+    return "/".join(lines) + ("*" + " ".join(part2) if part2 else "")
 
 
 # A Coding in unnamed tuples, which pass between processes ten times as fast.

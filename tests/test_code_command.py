@@ -21,6 +21,7 @@ from spacy_icd10.cli import main
 
 COMMAND = [sys.executable, "-m", "spacy_icd10", "code"]
 ADDED = ["codes", "underlying_cause", "underlying_title", "confidence", "review", "model"]
+ADDED += ["line_codes", "rule", "query"]
 DEATHS = """\
 ID,Age,Cause A,Cause B,Part II,County
 007,85,Pneumonia,Lung cancer,,Cook

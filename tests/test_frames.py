@@ -6,6 +6,7 @@ from spacy_icd10 import code_frame
 from spacy_icd10.errors import InputError
 
 ADDED = ["codes", "underlying_cause", "underlying_title", "confidence", "review", "model"]
+ADDED += ["line_codes", "rule", "query"]
 DATA = {
     "ID": ["007", "007", "9"],
     "Age": [85.0, None, 60.0],

@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from copy import copy
 from pathlib import Path
+from typing import Any
 
 import spacy
 from spacy.language import Language
 
 from ..certificate import Certificate, slot_name
 from ..codes.code_set import CodeSet
-from ..coding import Coding, PlainCoding, named
+from ..coding import Coding, PlainCoding, named, written_line_codes
 from ..collector import rare_collections
 from ..errors import Icd10Error, InputError, PipelineError
 from ..models import review
@@ -99,6 +100,23 @@ class Coder:
 
     def code(self, certificates: Sequence[Certificate]) -> list[Coding]:
         return list(map(named, self.code_texts([each.to_text() for each in certificates])))
+
+    def summarize(self, texts: Sequence[str]) -> list[tuple[Any, ...]]:
+        """Each certificate's result without its evidence, which is all that a wide table shows."""
+        return [
+            (
+                " ".join([each.code for each in coding.codes]),
+                coding.underlying,
+                coding.confidence,
+                tuple(coding.review),
+                tuple(coding.review_keys),
+                written_line_codes(coding.line_codes),
+                coding.rule,
+                tuple(coding.queries),
+                " ".join([each.code for each in coding.codes if each.source == "override"]),
+            )
+            for coding in map(named, self.code_texts(texts))
+        ]
 
     @rare_collections()
     def code_texts(self, texts: Sequence[str]) -> list[PlainCoding]:

@@ -11,7 +11,6 @@ from tqdm import tqdm
 
 from ..certificate import Certificate
 from ..coding import Coding
-from ..collector import rare_collections
 from ..errors import InputError
 from ..formats import FilePath, ReadOptions, Record, Records, open_records
 from ..formats.clef import write_submission
@@ -54,6 +53,9 @@ def open_coded(
     model: Model = DEFAULT_MODEL,
     overrides: Overrides | None = None,
     agreement: float | None = None,
+    code_set: str | None = None,
+    selector: str | None = None,
+    accept_level: str | None = None,
     jobs: int | None = None,
     progress: bool = False,
     **options: Unpack[ReadOptions],
@@ -63,7 +65,15 @@ def open_coded(
         raise InputError("The number of jobs must be at least 1.")
     with open_records(path, **options) as records:
         records.describe()
-        load = partial(load_coder, model, read_overrides(overrides, model), agreement=agreement)
+        load = partial(
+            load_coder,
+            model,
+            read_overrides(overrides, model),
+            agreement=agreement,
+            code_set=code_set,
+            selector=selector,
+            accept_level=accept_level,
+        )
         coder = load()
         # Workers load a pipeline by name, so one that exists only in memory stays in this process.
         jobs = jobs if isinstance(model, str | Path) else 1
@@ -85,7 +95,6 @@ def _with_progress(records: Records, shown: bool) -> Generator[Record, None, Non
             yield record
 
 
-@rare_collections()
 def code_file(
     path: FilePath,
     output: FilePath | None = None,
@@ -95,6 +104,9 @@ def code_file(
     long: bool = False,
     overrides: Overrides | None = None,
     agreement: float | None = None,
+    code_set: str | None = None,
+    selector: str | None = None,
+    accept_level: str | None = None,
     corrections: FilePath | None = None,
     jobs: int | None = None,
     progress: bool = False,
@@ -112,6 +124,9 @@ def code_file(
             model=model,
             overrides=overrides,
             agreement=agreement,
+            code_set=code_set,
+            selector=selector,
+            accept_level=accept_level,
             jobs=jobs,
             progress=progress,
             **options,
@@ -138,7 +153,11 @@ def code_file(
         else:
             table = coded.records.table
             layout = Layout(
-                coded.coder.name, long=long, overrides=overrides is not None, corrections=bool(corrections)
+                coded.coder.name,
+                long=long,
+                overrides=overrides is not None,
+                corrections=bool(corrections),
+                keys=kind == "jsonl",
             )
             rows = (
                 [*record.cells, *added]

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from itertools import repeat
 from typing import Any, TypeVar, cast
 
-from ..collector import rare_collections
 from ..errors import InputError
 from ..formats import Records
 from ..formats.columns import find_roles, require_cause
@@ -20,7 +19,6 @@ _NAME = "the frame"
 _POSITIONS = "row positions"
 
 
-@rare_collections()
 def code_frame(
     frame: Frame,
     *,
@@ -29,6 +27,9 @@ def code_frame(
     long: bool = False,
     overrides: Overrides | None = None,
     agreement: float | None = None,
+    code_set: str | None = None,
+    selector: str | None = None,
+    accept_level: str | None = None,
 ) -> Frame:
     """A copy of a pandas or polars frame, with the columns that `spacy-icd10 code` adds.
 
@@ -39,7 +40,9 @@ def code_frame(
         raise InputError(f"code_frame takes a pandas or polars DataFrame, not {type(frame).__name__}.")
     data = _Pandas(frame) if ("pandas", "DataFrame") in kinds else _Polars(frame)
     records = _records(data, columns)
-    coder = load_coder(model, overrides, agreement=agreement)
+    coder = load_coder(
+        model, overrides, agreement=agreement, code_set=code_set, selector=selector, accept_level=accept_level
+    )
     layout = Layout(coder.name, long=long, overrides=overrides is not None)
     where = records.table.columns.index(_POSITIONS)
     results: list[tuple[int, list[Any]]] = []

@@ -24,6 +24,9 @@ def code(
     model: options.Model = "en_icd10",
     overrides: options.Overrides = None,
     agreement: options.Agreement = None,
+    code_set: options.CodeSet = None,
+    selector: options.Selector = None,
+    accept_level: options.AcceptLevel = None,
     corrections: Annotated[
         Path | None, Option(metavar="FILE", help="Merge the decisions downloaded from a report.")
     ] = None,
@@ -32,11 +35,12 @@ def code(
     encoding: options.Encoding = None,
     format: options.Format = None,
     sheet: options.Sheet = None,
+    facts: options.Facts = None,
 ) -> None:
     """Code a file of certificates.
 
-    Keeps every row and column, and adds codes, underlying_cause, underlying_title, confidence, review
-    and model.
+    Keeps every row and column, and adds codes, underlying_cause, underlying_title, confidence, review,
+    model, line_codes, rule and query.
     """
     from ..batch.files import code_file
 
@@ -48,10 +52,13 @@ def code(
         long=long,
         overrides=overrides,
         agreement=agreement,
+        code_set=code_set,
+        selector=selector,
+        accept_level=accept_level,
         corrections=corrections,
         jobs=jobs,
         progress=True,
-        **options.read_options(columns, encoding, format, sheet),
+        **options.read_options(columns, encoding, format, sheet, facts),
     )
     print(
         f"Certificates: {total:,}. Accepted: {total - for_review:,}. For review: {for_review:,}.",

@@ -1,7 +1,7 @@
 """`spacy-icd10 explain`."""
 
 import shutil
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument
 
@@ -19,16 +19,25 @@ def explain(
     model: options.Model = "en_icd10",
     overrides: options.Overrides = None,
     agreement: options.Agreement = None,
+    code_set: options.CodeSet = None,
+    selector: options.Selector = None,
+    accept_level: options.AcceptLevel = None,
 ) -> None:
     """Show what each component proposed, and why the result won."""
     from ..explain import explain as explained
 
+    settings: dict[str, Any] = {
+        "agreement": agreement,
+        "code_set": code_set,
+        "selector": selector,
+        "accept_level": accept_level,
+    }
     print(
         explained(
             text.replace("\\n", "\n"),
             model=model,
             overrides=overrides,
-            agreement=agreement,
+            **{name: value for name, value in settings.items() if value is not None},
             width=shutil.get_terminal_size((100, 24)).columns,
         )
     )

@@ -31,7 +31,8 @@ Columns = Annotated[
         "-c",
         metavar="ROLE=NAME",
         help="Say what a column holds, as in line_a='Cause 1'. Roles: id, age, sex, manner, year, "
-        "line_a ... line_h, part2, text, injury, interval_a ... interval_h. ROLE= reads none. Repeatable.",
+        "pregnancy, line_a ... line_h, part2, text, injury, interval_a ... interval_h. ROLE= reads none. "
+        "Repeat it for other roles, or for several columns of part2 or codes.",
     ),
 ]
 Encoding = Annotated[
@@ -42,6 +43,12 @@ Format = Annotated[
     Option(metavar="NAME", help="The input's format: csv, xlsx, parquet, jsonl, text, clef, ije or fhir."),
 ]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet to read in a workbook.")]
+Facts = Annotated[
+    Path | None,
+    Option(
+        metavar="FILE", help="A second table with each certificate's age, sex and manner, joined on the id."
+    ),
+]
 
 Model = Annotated[str, Option("--model", "-m", metavar="NAME_OR_PATH", help="The pipeline to code with.")]
 Overrides = Annotated[
@@ -69,13 +76,39 @@ Jobs = Annotated[
 ]
 
 
+# The roles that may be spread over several columns.
+_REPEATABLE = ("part2", "codes", "gold_codes")
+
+
 def read_options(
-    columns: list[str] | None, encoding: str | None, format: str | None, sheet: str | None
+    columns: list[str] | None,
+    encoding: str | None,
+    format: str | None,
+    sheet: str | None,
+    facts: Path | None = None,
 ) -> "ReadOptions":
-    named = {}
-    for pair in columns or ():
+    """The reading options of a command, as the keywords of the Python calls."""
+    return {
+        "columns": _named_columns(columns or []),
+        "encoding": encoding,
+        "format": format and format.lower(),
+        "sheet": sheet,
+        "facts": facts,
+    }
+
+
+def _named_columns(pairs: list[str]) -> dict[str, str | list[str]]:
+    named: dict[str, list[str]] = {}
+    for pair in pairs:
         role, equals, name = pair.partition("=")
         if not equals:
             raise InputError(f"--column takes ROLE=NAME, such as line_a={pair!r}.")
-        named[role.strip().lower()] = name
-    return {"columns": named, "encoding": encoding, "format": format and format.lower(), "sheet": sheet}
+        role = role.strip().lower()
+        names = named.setdefault(role, [])
+        if name not in names:
+            names.append(name)
+        if len(names) > 1 and role not in _REPEATABLE:
+            raise InputError(f"--column names two columns for {role}. Only part2 and codes may have several.")
+        if len(names) > 1 and "" in names:
+            raise InputError(f"--column both names a column for {role} and leaves it without one.")
+    return {role: names if len(names) > 1 else names[0] for role, names in named.items()}

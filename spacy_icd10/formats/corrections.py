@@ -91,4 +91,6 @@ def _corrected(coding: Coding, correction: _Correction) -> Coding:
         # The model's confidence is in its own choice.
         confidence=coding.confidence if correction.underlying == coding.underlying else None,
         review=[],
+        review_keys=(),
+        rule=coding.rule if correction.decision == "accepted" else "coder",
     )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..codes.titles import title
-from ..coding import Coding
+from ..coding import Coding, written_line_codes
 from .table import Fixed, logger
 
 _WIDE = {"codes": str, "underlying_cause": str, "underlying_title": str}
@@ -27,13 +27,18 @@ _VERDICT = {"confidence": float, "review": str, "model": str}
 class Layout:
     """One row a certificate, or if `long` one row a code. `types` names the columns."""
 
-    def __init__(self, model: str, *, long: bool, overrides: bool, corrections: bool = False) -> None:
+    def __init__(
+        self, model: str, *, long: bool, overrides: bool, corrections: bool = False, keys: bool = False
+    ) -> None:
         self.model, self.long = model, long
         self.types: dict[str, type] = {**(_LONG if long else _WIDE), **_VERDICT}
         if overrides and not long:
             self.types["overridden"] = str
         if corrections:
             self.types["decision"] = str
+        self.types |= {"line_codes": str, "rule": str, "query": str}
+        if keys:
+            self.types |= {"review_keys": list, "query_keys": list}
 
     def rows(self, record: int, coding: Coding, decision: str | None = None) -> list[list[Any]]:
         confidence = None if coding.confidence is None else Fixed(round(coding.confidence, 4))
@@ -42,6 +47,10 @@ class Layout:
             verdict.append(" ".join(each.code for each in coding.codes if each.source == "override"))
         if "decision" in self.types:
             verdict.append(decision)
+        query = "; ".join(f"{key}: {question}" for key, question in coding.queries)
+        verdict += [written_line_codes(coding.line_codes), coding.rule, query]
+        if "review_keys" in self.types:
+            verdict += [list(coding.review_keys), [key for key, _ in coding.queries]]
         if not self.long:
             codes = " ".join([assigned.code for assigned in coding.codes])
             return [[codes, coding.underlying, coding.underlying and title(coding.underlying), *verdict]]
