@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,14 +23,29 @@ PART2 = 1_000_000
 INJURY = PART2 + 1
 
 _LABEL = re.compile(
-    r"[ \t]*(part[ \t]*(?:ii|i|1|2)|interval[ \t]*[a-z]|injury|age|sex|manner|year)[ \t]*: ?", re.I | re.A
+    r"[ \t]*(part[ \t]*(?:ii|i|1|2)|interval[ \t]*[a-z]|injury(?:[ \t_]*date)?"
+    r"|age|sex|manner|year|pregnancy|tobacco|transport[ \t_]*role)[ \t]*: ?",
+    re.I | re.A,
 )
 _READERS: dict[str, Callable[[str], Any]] = {
     "age": values.read_age,
     "sex": values.read_sex,
     "manner": values.read_manner,
     "year": values.read_year,
+    "pregnancy": values.read_pregnancy,
+    "tobacco": values.read_tobacco,
+    "transport_role": values.read_transport_role,
+    "injury_date": values.read_date,
 }
+_NEXT_LINE = -1
+_CAUSE_LABELS = {"parti": _NEXT_LINE, "part1": _NEXT_LINE, "partii": PART2, "part2": PART2, "injury": INJURY}
+_FACT_LABELS = {name.replace("_", ""): name for name in _READERS}
+# The labels of facts as `to_text` writes them, which need no pattern to be recognised.
+_WRITTEN_FACTS = frozenset(
+    [name.replace("_", " ").capitalize() for name in _READERS] + [f"Interval {c}" for c in ascii_lowercase]
+)
+_LONGEST_CACHED = 1000
+_NOT_GIVEN = (None, "")
 
 
 def slot_name(slot: int) -> str:
@@ -41,8 +59,8 @@ def slot_name(slot: int) -> str:
 class Certificate:
     """One certificate, with Part I from the immediate cause down.
 
-    Age, sex, manner and year are kept as given ("3 months", "female", "A"). One that cannot be read
-    sends the certificate to review.
+    Facts are kept as given ("3 months", "female", "A"). One that cannot be read sends the certificate to
+    review. `year` may be the whole date of death, which tells more exactly how old an injury was.
     """
 
     part1: Sequence[str] = ()
@@ -53,31 +71,51 @@ class Certificate:
     year: int | str | None = None
     injury: str = ""
     intervals: Sequence[str] = ()
+    pregnancy: str | int | None = None
+    tobacco: str | bool | None = None
+    transport_role: str | None = None
+    injury_date: str | date | None = None
 
     def __post_init__(self) -> None:
-        for name in ("part1", "intervals"):
-            lines = getattr(self, name)
-            lines = (lines,) if isinstance(lines, str) else tuple(line or "" for line in lines)
-            object.__setattr__(self, name, lines)
+        if type(self.part1) is not tuple or None in self.part1:
+            object.__setattr__(self, "part1", _as_lines(self.part1))
+        if type(self.intervals) is not tuple or None in self.intervals:
+            object.__setattr__(self, "intervals", _as_lines(self.intervals))
 
     def to_text(self) -> str:
         """The text form. Line breaks in a field become spaces one for one, so offsets in it stay true."""
-        lines = [f"Part I: {line}" if ":" in line and _is_labelled(line) else line for line in self.part1]
+        lines = list(self.part1)
         while lines and not lines[-1]:
             lines.pop()
+        if ":" in "".join(lines):
+            lines = [f"Part I: {line}" if _LABEL.match(_one_line(line)) else line for line in lines]
         if self.part2:
             lines.append(f"Part II: {self.part2}")
-        lines += [f"Interval {c}: {text}" for c, text in zip(ascii_lowercase, self.intervals) if text]
-        for label, value in (
-            ("Injury", self.injury),
-            ("Age", self.age),
-            ("Sex", self.sex),
-            ("Manner", self.manner),
-            ("Year", self.year),
-        ):
-            if value is not None and value != "":
-                lines.append(f"{label}: {value}")
-        return "\n".join(map(_one_line, lines))
+        if any(self.intervals):
+            lines += [f"Interval {c}: {text}" for c, text in zip(ascii_lowercase, self.intervals) if text]
+        if self.injury:
+            lines.append(f"Injury: {self.injury}")
+        # Written out, as a loop takes twice the time and this runs for every certificate.
+        if self.age not in _NOT_GIVEN:
+            lines.append(f"Age: {self.age}")
+        if self.sex not in _NOT_GIVEN:
+            lines.append(f"Sex: {self.sex}")
+        if self.manner not in _NOT_GIVEN:
+            lines.append(f"Manner: {self.manner}")
+        if self.year not in _NOT_GIVEN:
+            lines.append(f"Year: {self.year}")
+        if self.pregnancy not in _NOT_GIVEN:
+            lines.append(f"Pregnancy: {self.pregnancy}")
+        if self.tobacco not in _NOT_GIVEN:
+            lines.append(f"Tobacco: {self.tobacco}")
+        if self.transport_role:
+            lines.append(f"Transport role: {self.transport_role}")
+        if self.injury_date:
+            lines.append(f"Injury date: {self.injury_date}")
+        text = "\n".join(lines)
+        if text.count("\n") >= len(lines) or "\r" in text:
+            return "\n".join(map(_one_line, lines))
+        return text
 
     def to_doc(self, nlp: "Language") -> "Doc":
         return nlp.make_doc(self.to_text())
@@ -87,8 +125,8 @@ def _one_line(text: str) -> str:
     return text.replace("\n", " ").replace("\r", " ")
 
 
-def _is_labelled(line: str) -> bool:
-    return _LABEL.match(_one_line(line)) is not None
+def _as_lines(lines: str | Sequence[str | None]) -> tuple[str, ...]:
+    return (lines,) if isinstance(lines, str) else tuple([line or "" for line in lines])
 
 
 class Facts(NamedTuple):
@@ -96,7 +134,7 @@ class Facts(NamedTuple):
 
     age: float | None = None  # in years
     sex: str | None = None  # "M" or "F"
-    manner: str | None = None  # one of values.MANNERS
+    manner: str | None = None  # one of values.ALL_MANNERS
     year: int | None = None
     pregnancy: str | None = None  # "no", "pregnant", "within 42 days" or "43 days to 1 year"
     tobacco: bool | None = None  # whether the certifier ticked that it contributed, or probably did
@@ -106,49 +144,94 @@ class Facts(NamedTuple):
 
 
 class Form:
-    """What the text of a certificate says. `lines` holds (slot, offset, text) for each line with a cause."""
+    """What the text of a certificate says.
 
-    __slots__ = ("age", "intervals", "lines", "manner", "sex", "too_long", "unreadable", "year")
+    `lines` holds (slot, offset, text) for each line with a cause, and `unreadable` names the facts that are
+    given but cannot be read.
+    """
+
+    __slots__ = ("age", "facts", "intervals", "lines", "manner", "sex", "too_long", "unreadable", "year")
 
     def __init__(self, text: str) -> None:
-        self.lines: list[tuple[int, int, str]] = []
-        self.intervals: dict[int, float] = {}
-        self.age: float | None = None
-        self.sex: str | None = None
-        self.manner: str | None = None
-        self.year: int | None = None
-        self.unreadable: tuple[str, ...] = ()
         self.too_long = len(text) > MAX_LENGTH
         if self.too_long:
-            return
-        if "\r" in text:
+            text = ""
+        elif "\r" in text:
             text = text.replace("\r\n", " \n").replace("\r", "\n")
+        lines: list[tuple[int, int, str]] = []
+        labelled = []
         start = slot = 0
         for line in text.split("\n"):
-            label = _LABEL.match(line) if ":" in line else None
-            if label is None:
+            if ":" not in line:
                 if line:
-                    self.lines.append((slot, start, line))
+                    lines.append((slot, start, line))
                 slot += 1
+            elif (head := line.partition(":")[0]) in _WRITTEN_FACTS:
+                labelled.append(line)
+            elif head == "Part II":
+                cut = 9 if line[8:9] == " " else 8
+                lines.append((PART2, start + cut, line[cut:]))
             else:
-                name, cut = "".join(label[1].lower().split()), label.end()
-                if name in _READERS:
-                    self._read(name, line[cut:])
-                elif name in ("parti", "part1"):
-                    self.lines.append((slot, start + cut, line[cut:]))
-                    slot += 1
-                elif not name.startswith("interval"):
-                    self.lines.append((INJURY if name == "injury" else PART2, start + cut, line[cut:]))
-                elif (years := values.read_interval(line[cut:])) is not None:
-                    self.intervals[ascii_lowercase.index(name[-1])] = years
+                name, cut = _label(line)
+                place = _CAUSE_LABELS.get(name) if name else _NEXT_LINE
+                if place is None:
+                    labelled.append(line)
+                else:
+                    lines.append((slot if place == _NEXT_LINE else place, start + cut, line[cut:]))
+                    slot += place == _NEXT_LINE
             start += len(line) + 1
+        self.lines = lines
+        stated = "\n".join(labelled)
+        facts, self.unreadable = (_known_facts if len(stated) < _LONGEST_CACHED else _read_facts)(stated)
+        self.facts = facts
+        self.age, self.sex, self.manner, self.year = facts[:4]
+        self.intervals = dict(facts.intervals) if facts.intervals else {}
 
-    @property
-    def facts(self) -> Facts:
-        return Facts(self.age, self.sex, self.manner, self.year, intervals=tuple(self.intervals.items()))
 
-    def _read(self, name: str, value: str) -> None:
-        try:
-            setattr(self, name, _READERS[name](value))
-        except ValueError:
-            self.unreadable += (name,)
+def _label(line: str) -> tuple[str, int]:
+    """A line's label in lower case without spaces, or "", and where the rest of the line starts."""
+    label = _LABEL.match(line)
+    return ("".join(label[1].lower().replace("_", "").split()), label.end()) if label else ("", 0)
+
+
+_UNREADABLE = object()
+
+
+@lru_cache(4096)
+def _read_fact(line: str) -> tuple[str, Any, str]:
+    """The name and the value of the fact on a labelled line, and the value as written."""
+    label, cut = _label(line)
+    written = line[cut:]
+    if label not in _FACT_LABELS:
+        return label, values.read_interval(written), written
+    name = _FACT_LABELS[label]
+    try:
+        return name, _READERS[name](written), written
+    except ValueError:
+        return name, _UNREADABLE, written
+
+
+def _read_facts(stated: str) -> tuple[Facts, tuple[str, ...]]:
+    """The facts on these labelled lines, and the names of those that cannot be read."""
+    found: dict[str, Any] = {}
+    intervals: dict[int, float] = {}
+    unreadable: tuple[str, ...] = ()
+    death = ""
+    for name, value, written in map(_read_fact, stated.split("\n") if stated else ()):
+        if value is _UNREADABLE:
+            unreadable += (name,)
+        elif name in _READERS:
+            found[name] = value
+            if name == "year":
+                death = written
+        elif value is not None:
+            intervals[ascii_lowercase.index(name[-1])] = value
+    if (injured := found.pop("injury_date", None)) and death:
+        with suppress(ValueError):  # a year among other words is no date
+            if died := values.read_date(death):
+                found["years_since_injury"] = values.years_between(injured, died)
+    return Facts(**found, intervals=tuple(intervals.items())), unreadable
+
+
+# Certificates share few sets of facts, so most are never read again.
+_known_facts = lru_cache(16384)(_read_facts)

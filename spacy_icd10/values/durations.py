@@ -1,0 +1,119 @@
+"""Ages and intervals, in years."""
+
+import re
+from contextlib import suppress
+from functools import lru_cache
+
+from .words import UNKNOWN, plain
+
+OLDEST = 125
+DAYS_A_YEAR = 365.25
+
+_DAY = 1 / DAYS_A_YEAR
+_UNITS = {
+    unit: years
+    for units, years in {
+        "a y yo y/o yr yrs year years an ans annee annees": 1.0,
+        "decade decades decennie decennies": 10.0,
+        "m mo mos mon mons mth mths mnth mnths month months mois": 1 / 12,
+        "w wk wks week weeks sem semaine semaines": 7 * _DAY,
+        "d dy dys j jr jrs day days jour jours": _DAY,
+        "h hr hrs hour hours heure heures": _DAY / 24,
+        "mn min mins minute minutes": _DAY / 1440,
+        "sec secs second seconds seconde secondes": _DAY / 86400,
+    }.items()
+    for unit in units.split()
+}
+_NUMBER_WORDS = {
+    word: str(number)
+    for words in (
+        "one two three four five six seven eight nine ten eleven twelve",
+        "un deux trois quatre cinq six sept huit neuf dix onze douze",
+    )
+    for number, word in enumerate(words.split(), 1)
+} | {"une": "1", "fifteen": "15", "quinze": "15", "eighteen": "18", "twenty": "20", "vingt": "20"}
+_NUMBER_WORD = re.compile(rf"\b(?:{'|'.join(_NUMBER_WORDS)})\b")
+_HALF = re.compile(r"\b(?:(?:1|an?) )?(?:half(?: of)?(?: an?)?|demie?)\b[ -]?")
+_AND_A_HALF = re.compile(r"(\d+|\ban?)( [a-z]+)? (?:and a half|et demie?)")
+_FRACTION = re.compile(r"(?<![\d/.])(?:(\d+)[ -])?([123])/([234])(?![\d/])")
+_SHORTHAND = re.compile(r"(?<![\d/.])(\d{1,2})/(7|12|52)(?![\d/])")  # doctors write 3/52 for three weeks
+_SHORTHAND_UNITS = {"7": "days", "12": "months", "52": "weeks"}
+_NUMBER = r"(?:\d+(?:[.,]\d+)?|\.\d+)"
+_ISO_8601 = re.compile(
+    f"p(?=.)(?:({_NUMBER})y)?(?:({_NUMBER})m)?(?:({_NUMBER})w)?(?:({_NUMBER})d)?(?:t(?:({_NUMBER})h)?(?:({_NUMBER})m)?(?:({_NUMBER})s)?)?"
+)
+_ISO_UNITS = ("years", "months", "weeks", "days", "hours", "minutes", "seconds")
+_RANGE = rf"({_NUMBER})(?:\s*(?:-|to|or|a|ou)\s*{_NUMBER})?\s*\+?[\s-]*"
+_AGE_PART = re.compile(rf"{_RANGE}([a-z/]*)\.?(?:(?:, | and | et )(?=\d)|\s*)")
+_AGE_FILLER = re.compile(
+    r"^(agee? de|aged?|>=?|≥|over|about|environ|plus de|~)\s*"
+    r"|\s*(old|of age|(and|or|&) (over|older|above)|(et|ou) plus)$"
+)
+_INFANT = re.compile(
+    r"(<|under|less than|moins d[e'])\s*1\s*(y|yr|year|an)?|infant|newborn|neonate|nouveau[- ]nee?|nourrisson"
+)
+_UNDER = re.compile(r"(?:<|under|less than|moins d[e'])\s*1\s*([a-z]+)")
+_INTERVAL_PART = re.compile(rf"(?:{_RANGE})?([a-z]+)\.?")
+
+
+def _in_digits(words: str) -> str:
+    """Numbers in words, fractions and ISO 8601's "P18M", rewritten as decimals before a unit."""
+    if iso := _ISO_8601.fullmatch(words):
+        return " ".join(f"{amount} {unit}" for amount, unit in zip(iso.groups(), _ISO_UNITS) if amount)
+    words = _NUMBER_WORD.sub(lambda word: _NUMBER_WORDS[word[0]], words)
+    words = _AND_A_HALF.sub(lambda it: f"{it[1] if it[1].isdigit() else 1}.5{it[2] or ''}", words)
+    words = _HALF.sub("0.5 ", words)
+    words = _FRACTION.sub(lambda it: f"{int(it[1] or 0) + int(it[2]) / int(it[3]):.3f}", words)
+    return _SHORTHAND.sub(lambda it: f"{it[1]} {_SHORTHAND_UNITS[it[2]]}", words)
+
+
+def _number(digits: str) -> float:
+    return float(digits.replace(",", "."))
+
+
+@lru_cache(4096)
+def read_age(value: str) -> float | None:
+    """Age in years. A range gives its lower end."""
+    words = _AGE_FILLER.sub("", plain(value))
+    if words in UNKNOWN or (re.fullmatch(r"999(\.0)?( [a-z]+)?", words) and "d" not in words):
+        return None
+    words = _in_digits(words)
+    if _INFANT.fullmatch(words) or ((under := _UNDER.fullmatch(words)) and _UNITS.get(under[1], 1) < 1):
+        return 0.0
+    parts = _AGE_PART.findall(words)
+    if not parts or _AGE_PART.sub("", words):
+        raise ValueError
+    if len(parts) == 1 and not parts[0][1]:
+        parts = [(parts[0][0], "years")]
+    if any(unit not in _UNITS for _, unit in parts):
+        raise ValueError
+    years = sum(_number(digits) * _UNITS[unit] for digits, unit in parts)
+    if years > OLDEST:
+        raise ValueError
+    return years
+
+
+@lru_cache(4096)
+def read_interval(value: str) -> float | None:
+    """Years from onset to death. Certifiers write freely here, so what is unclear is None, not an error.
+
+    A range gives its lower end, and "years" without a number counts as two.
+    """
+    parts = []
+    with suppress(ValueError):
+        words = _in_digits(plain(value))
+        if not re.search(r"<|\b(less|under|moins)\b", words):
+            parts = _INTERVAL_PART.findall(words)
+    total, last_unit = None, 0.0
+    for digits, unit in parts:
+        # A short word is a unit only after a number, and "m" could be minutes or months.
+        is_unit = unit in _UNITS and unit not in ("m", "a") and (digits or len(unit) > 2)
+        if total is None and is_unit:
+            last_unit = _UNITS[unit]
+            total = (_number(digits) if digits else 2 if unit.endswith("s") else 1) * last_unit
+        elif total is not None and is_unit and digits and _UNITS[unit] < last_unit:  # "1 year and 6 months"
+            last_unit = _UNITS[unit]
+            total += _number(digits) * last_unit
+        elif total is not None and unit not in ("and", "et"):
+            break
+    return total if total is None or total <= OLDEST else None

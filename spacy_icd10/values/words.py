@@ -1,0 +1,32 @@
+"""What all the readers of values share: plain spelling, and the ways to say "unknown"."""
+
+import unicodedata
+
+# No value is this long. The limit keeps the time of every pattern small.
+LONGEST = 200
+
+UNKNOWN = frozenset(
+    {"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "--", ".", "?"}
+    | {"u", "unk", "unknown", "missing", "ni", "asku", "nask"}
+    | {"not stated", "not known", "not specified", "not applicable", "not recorded", "not on certificate"}
+    | {"inconnu", "inconnue", "nsp", "ne sait pas", "nr", "nc", "sans objet"}
+    | {"non renseigne", "non renseignee", "non precise", "non precisee"}
+)
+_EMPTY = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
+_PLAIN_SIGNS = str.maketrans({"–": "-", "’": "'", "½": " 1/2", "¼": " 1/4", "¾": " 3/4"})
+
+
+def plain(value: str) -> str:
+    """A value in lower case, without accents or extra spaces. Raises ValueError for a very long one."""
+    value = " ".join(value.split())
+    if len(value) > LONGEST:
+        raise ValueError
+    if not value.isascii():
+        letters = unicodedata.normalize("NFKD", value.translate(_PLAIN_SIGNS))
+        value = " ".join("".join(c for c in letters if not unicodedata.combining(c)).split())
+    return value.lower()
+
+
+def is_missing(value: str) -> bool:
+    """Whether a cell says only that it is empty. "Unknown" is left out: as a cause, it has a code."""
+    return value.strip().lower() in _EMPTY
