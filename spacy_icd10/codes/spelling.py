@@ -2,7 +2,10 @@
 
 import re
 
-_CODE = re.compile(r"\*?([A-Z]\d\d)\.?(\d{0,4})[†*+]?", re.A)
+# Fixed-width files fill a short code with X or a dash, as in I10X.
+_CODE = re.compile(r"\*?([A-Z]\d\d)\.?(\d{0,4})(?:X{1,2}|-)?[†*+]?", re.A)
+# ICD-9's external causes with their fourth digit, and those without it that are no ICD-10 code.
+_ICD9_EXTERNAL = re.compile(r"E[89]\d\d\.?\d|E(9\d\d|8[12]\d|80[89]|83[67]|84[2-7]|85[5-7]|879|88[5-7]|897)")
 
 
 def dotted(code: str) -> str:
@@ -11,6 +14,11 @@ def dotted(code: str) -> str:
     if match is None:
         raise ValueError("not an ICD-10 code")
     return f"{match[1]}.{match[2]}" if match[2] else match[1]
+
+
+def looks_like_icd9(code: str) -> bool:
+    """Whether a code as written may be an external cause of ICD-9, such as E8859 for a fall."""
+    return _ICD9_EXTERNAL.fullmatch(code.strip().upper()) is not None
 
 
 def undotted(code: str) -> str:

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple, Unpack
 
 from ..certificate import Certificate
 from ..codes.code_set import CodeSet
-from ..codes.spelling import dotted, split_codes
+from ..codes.spelling import dotted, looks_like_icd9, split_codes
 from ..errors import InputError
 from ..values import is_missing
 from .columns import list_columns
-from .records import Records, open_records
+from .records import Record, Records, open_records
 from .table import FilePath, ReadOptions, cell_text, row_error
 
 
@@ -48,29 +49,57 @@ def cutting(code_set: CodeSet) -> Callable[[str], str]:
     return read
 
 
+def checking(code_set: CodeSet) -> Callable[[str], str]:
+    """A reader for the codes in an office's file, whose older years may be in ICD-9."""
+
+    @lru_cache(65536)
+    def read(written: str) -> str:
+        if looks_like_icd9(written):
+            raise ValueError(
+                f"{written} looks like an external cause of ICD-9. If it is ICD-10, write it with its dot"
+            )
+        return code_set.read(written)
+
+    return read
+
+
+class Labels:
+    """The columns of a file that hold its known codes. Either of `codes` and `underlying` may be None."""
+
+    def __init__(self, records: Records, code_set: CodeSet) -> None:
+        roles = records.roles
+        # Beside a gold column, codes and underlying_cause are a model's answers.
+        if "gold_codes" in roles or "gold_underlying" in roles:
+            self.codes, self.underlying = roles.get("gold_codes"), roles.get("gold_underlying")
+        else:
+            self.codes, self.underlying = roles.get("codes"), roles.get("underlying_cause")
+        self._file, self._columns = records.table.name, records.table.columns
+        if self.codes is None and self.underlying is None:
+            raise InputError(
+                f"{self._file}: no column of codes, such as gold_codes or gold_underlying. "
+                f"Columns: {list_columns(records.source_columns)}."
+            )
+        self._read = cutting(code_set) if records.is_clef else checking(code_set)
+
+    def read(self, record: Record) -> Coded:
+        row, cells, read = record.row, record.cells, self._read
+        codes: tuple[str, ...] = ()
+        underlying = None
+        if (at := self.codes) is not None:
+            codes = read_codes(cells[at], read, self._file, row, self._columns[at])
+        if (at := self.underlying) is not None:
+            underlying = read_code(cells[at], read, self._file, row, self._columns[at])
+        return Coded(record.id, record.certificate, codes, underlying)
+
+
 def read_coded(path: FilePath, code_set: CodeSet, **options: Unpack[ReadOptions]) -> Iterator[Coded]:
-    """The certificates of a file with gold_codes and gold_underlying, or else codes and underlying_cause."""
+    """The certificates of a file with gold_codes, gold_underlying or both.
+
+    A file with neither is read from codes and underlying_cause.
+    """
     with open_records(path, by_line=False, **options) as records:
         yield from coded_records(records, code_set)
 
 
 def coded_records(records: Records, code_set: CodeSet) -> Iterator[Coded]:
-    name, columns, roles = records.table.name, records.table.columns, records.roles
-    if "gold_codes" in roles:
-        # Beside gold codes, underlying_cause is a model's answer.
-        codes, underlying = roles["gold_codes"], roles.get("gold_underlying")
-    elif "codes" in roles:
-        codes, underlying = roles["codes"], roles.get("gold_underlying", roles.get("underlying_cause"))
-    else:
-        seen = list_columns(records.source_columns)
-        raise InputError(f"{name}: no column of codes, such as gold_codes or codes. Columns: {seen}.")
-    read = cutting(code_set) if records.is_clef else code_set.read
-    for row, record_id, cells, certificate in records:
-        yield Coded(
-            record_id,
-            certificate,
-            read_codes(cells[codes], read, name, row, columns[codes]),
-            None
-            if underlying is None
-            else read_code(cells[underlying], read, name, row, columns[underlying]),
-        )
+    return map(Labels(records, code_set).read, records)

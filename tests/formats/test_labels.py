@@ -3,6 +3,7 @@
 import pytest
 
 from spacy_icd10.codes.code_set import get_code_set
+from spacy_icd10.codes.spelling import looks_like_icd9, undotted
 from spacy_icd10.errors import InputError
 from spacy_icd10.formats import read_coded, read_terms
 
@@ -23,6 +24,31 @@ US = get_code_set("us")
 def test_labels(tmp_path, content):
     (coded,) = read_coded(saved(tmp_path, "train.csv", content), US)
     assert (coded.id, coded.certificate.part1, *coded[2:]) == ("1", ("Sepsis",), ("A41.9", "I10"), "A41.9")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "line_a,gold_underlying\nHypertension,I10\n",
+        "line_a,gold_codes,gold_underlying\nHypertension,,I10X\n",
+        "line_a,ucod\nHypertension,I10-\n",
+        "line_a,gold_underlying,codes,underlying_cause\nHypertension,I10,R99,R99\n",
+    ],
+)
+def test_a_file_may_have_only_the_underlying_cause(tmp_path, content):
+    (coded,) = read_coded(saved(tmp_path, "train.csv", content), US)
+    assert (coded.codes, coded.underlying) == ((), "I10")
+
+
+@pytest.mark.parametrize("code", ["E8859", "E885.9", "E8889", "E885", "E950", "e9550", "E812"])
+def test_an_external_cause_of_icd9_is_not_read_as_a_metabolic_disease(tmp_path, code):
+    with pytest.raises(InputError, match=f"row 2: in codes, {code} looks like an external cause of ICD-9"):
+        list(read_coded(saved(tmp_path, "old.csv", f"line_a,codes\nx,{code}\n"), get_code_set("custom")))
+
+
+def test_no_icd10_code_is_taken_for_icd9():
+    for code in (*US.current, *get_code_set("who").current, "E88.89"):
+        assert not looks_like_icd9(code) and not looks_like_icd9(undotted(code)[:4]), code
 
 
 def test_a_clef_file_is_a_labelled_file(tmp_path):
