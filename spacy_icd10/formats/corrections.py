@@ -8,10 +8,10 @@ from ..codes.code_set import CodeSet
 from ..coding import Assigned, Coding, Passage
 from ..errors import InputError
 from .columns import LINES, find_column
-from .delimited import unguarded
 from .labelled import read_code, read_codes
 from .records import Record, open_records
 from .table import FilePath, cell_text, row_error
+from .writers.delimited import unguarded
 
 _DECISIONS = ("accepted", "corrected")
 _NO_WORDS = Passage("", 0, 0, "")

@@ -5,6 +5,7 @@ import secrets
 import shutil
 import stat
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
@@ -12,15 +13,18 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..errors import InputError
-from .delimited import write_delimited
-from .excel import write_excel
-from .json_files import JSON_SUFFIXES, write_json_lines
-from .parquet import write_parquet
+from .json_files import JSON_SUFFIXES
 from .table import FilePath
+from .writers.blocks import Block, in_blocks
+from .writers.delimited import write_delimited_blocks
+from .writers.excel import write_excel
+from .writers.json_lines import write_json_lines
+from .writers.parquet import write_parquet
 
 TABLE_FORMATS = ("csv", "tsv", "xlsx", "parquet", "jsonl")
 
-_BY_SUFFIX = {"": "csv", "txt": "csv", "ndjson": "jsonl", "pq": "parquet", "spacy": "docbin"}
+_BY_SUFFIX = {"": "csv", "txt": "csv", "ndjson": "jsonl", "pq": "parquet", "spacy": "docbin", "mor": "ije"}
+_OPEN_FILES = Path("/proc/self/fd")
 
 
 def _is_standard_output(path: FilePath | None) -> bool:
@@ -74,30 +78,64 @@ def open_output(path: FilePath | None, inputs: Iterable[FilePath | None] = ()) -
 
 @contextmanager
 def _replacing(target: Path) -> Iterator[BinaryIO]:
+    """The draft gets a name only when it is whole, so that a process which is killed leaves none behind."""
     if target.exists():
         target.open("ab").close()  # fails now if the file is read-only, or open in Excel
     draft = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.part")
+    mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o666
     try:
-        with draft.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
+        with _named_at_the_end(draft, mode) as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _named_at_the_end(path: Path, mode: int) -> Iterator[BinaryIO]:
+    """Linux can give a name to an open file. Elsewhere, the file is copied to one."""
+    with _nameless(path.parent, mode) as file:
+        yield file
+        _save(file)
+        with suppress(OSError, NotImplementedError):
+            # Python follows the link in /proc only if it is given a folder, which an absolute path ignores.
+            os.link(_OPEN_FILES / str(file.fileno()), path, src_dir_fd=file.fileno())
+            return
+        with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as copy:
+            file.seek(0)
+            shutil.copyfileobj(file, copy)
+            _save(copy)
+
+
+def _nameless(folder: Path, mode: int) -> BinaryIO:
+    with suppress(AttributeError, OSError):
+        return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_RDWR, mode), "w+b")
+    return tempfile.TemporaryFile(dir=folder)
+
+
+def _save(file: BinaryIO) -> None:
+    file.flush()
+    os.fsync(file.fileno())
 
 
 def write_table(
     file: BinaryIO, kind: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], types: Sequence[Any]
 ) -> None:
     """Write rows in one of TABLE_FORMATS. Only Parquet needs `types`."""
+    write_blocks(file, kind, columns, in_blocks(rows), types)
+
+
+def write_blocks(
+    file: BinaryIO, kind: str, columns: Sequence[str], blocks: Iterable[Block], types: Sequence[Any]
+) -> None:
     if kind == "xlsx":
-        write_excel(file, columns, rows)
+        write_excel(file, columns, blocks)
     elif kind == "parquet":
-        write_parquet(file, columns, rows, types)
+        write_parquet(file, columns, blocks, types)
     elif kind == "jsonl":
-        write_json_lines(file, columns, rows)
+        write_json_lines(file, columns, blocks)
     else:
-        write_delimited(file, chain([columns], rows), "\t" if kind == "tsv" else ",")
+        header = [[name] for name in columns]
+        write_delimited_blocks(file, chain([header], blocks), "\t" if kind == "tsv" else ",")

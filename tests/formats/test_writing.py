@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from spacy_icd10.errors import InputError
-from spacy_icd10.formats import excel
+from spacy_icd10.formats.writers import excel
 from spacy_icd10.formats.writing import TABLE_FORMATS, open_output, write_table
 
 from .samples import records
