@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from spacy.tokens import DocBin
 
 from spacy_icd10 import code_file, open_coded
-from spacy_icd10.batch import workers
+from spacy_icd10.batch import streams
 from spacy_icd10.certificate import MAX_LENGTH
 from spacy_icd10.cli import main
 
@@ -208,7 +208,7 @@ def test_a_model_that_is_not_there(run, deaths):
 
 
 def test_any_number_of_jobs_gives_the_same(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(workers, "BATCH", 7)
+    monkeypatch.setattr(streams, "BATCH", 7)
     causes = ["Pneumonia", "COPD", "Lung cancer", "Black lung", ""]
     rows = [f"{i},{causes[i % 5]},{causes[i % 3]}" for i in range(200)]
     path = saved(tmp_path, "deaths.csv", "\n".join(["id,line_a,line_b", *rows]))
@@ -219,7 +219,7 @@ def test_any_number_of_jobs_gives_the_same(run, tmp_path, monkeypatch):
 
 
 def test_rows_are_read_as_they_are_needed(tmp_path, monkeypatch):
-    monkeypatch.setattr(workers, "BATCH", 2)
+    monkeypatch.setattr(streams, "BATCH", 2)
     path = saved(tmp_path, "deaths.csv", "id,cause\n" + "1,Sepsis\n" * 100 + "one,cell,too many\n")
     with open_coded(path, jobs=1) as coded:
         record_id, certificate, coding = next(iter(coded))

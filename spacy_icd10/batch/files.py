@@ -1,28 +1,26 @@
 """Coding a file: the calls behind `spacy-icd10 code`."""
 
-from collections.abc import Generator, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+import sys
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Unpack
-
-from tqdm import tqdm
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, Unpack
 
 from ..certificate import Certificate
-from ..coding import Coding
+from ..coding import Coding, named
 from ..errors import InputError
 from ..formats import FilePath, ReadOptions, Record, Records, open_records
 from ..formats.clef import write_submission
 from ..formats.corrections import Corrections
-from ..formats.results import Layout
-from ..formats.writing import TABLE_FORMATS, open_output, output_format, write_table
-from .loading import DEFAULT_MODEL, Model, Overrides, load_coder, read_overrides
-from .workers import BATCH, code_in_order
+from ..formats.results import Decision, Layout, PlainResult, result_of
+from ..formats.writers.blocks import Block, in_blocks
+from ..formats.writing import TABLE_FORMATS, open_output, output_format, write_blocks
+from .loading import DEFAULT_MODEL, Model, Overrides, Settings, load_coder, read_overrides
+from .streams import BATCH, Kept, code_in_order, in_batches, plan_jobs, whole
+from .workers import Task, Worker
 
 if TYPE_CHECKING:
-    from spacy.language import Language
-
     from .coder import Coder
 
 OUTPUT_FORMATS = (*TABLE_FORMATS, "docbin", "clef")
@@ -35,12 +33,22 @@ class Summary(NamedTuple):
 
 @dataclass
 class CodedFile:
-    """A file being coded. Iterate it, its `pairs` or its `uncoded` records, once."""
+    """A file being coded. Iterate it, its `pairs`, its `batches` or its `uncoded` records, once."""
 
     coder: "Coder"
     records: Records  # for its columns and roles
     uncoded: Iterable[Record]
-    pairs: Iterable[tuple[Record, Coding]]
+    workers: Sequence[Worker] = ()
+    wait: bool = False  # for the workers to load
+
+    def batches(self, task: Task, keep: Callable[[Record], Kept]) -> Iterator[tuple[list[Kept], list[Any]]]:
+        """For each batch, what `keep` takes from its records, and what the coder's method `task` gives."""
+        return code_in_order(in_batches(self.uncoded, keep), self.coder, task, self.workers, self.wait)
+
+    @property
+    def pairs(self) -> Iterator[tuple[Record, Coding]]:
+        for records, plain in self.batches("code_texts", whole):
+            yield from zip(records, map(named, plain))
 
     def __iter__(self) -> Iterator[tuple[str, Certificate, Coding]]:
         return ((record.id, record.certificate, coding) for record, coding in self.pairs)
@@ -63,33 +71,31 @@ def open_coded(
     """Stream (id, Certificate, Coding) for each record of a file, in order and in bounded memory."""
     if jobs is not None and jobs < 1:
         raise InputError("The number of jobs must be at least 1.")
-    with open_records(path, **options) as records:
+    settings = Settings(agreement=agreement, code_set=code_set, selector=selector, accept_level=accept_level)
+    with open_records(path, **options) as records, ExitStack() as stack:
         records.describe()
-        load = partial(
-            load_coder,
-            model,
-            read_overrides(overrides, model),
-            agreement=agreement,
-            code_set=code_set,
-            selector=selector,
-            accept_level=accept_level,
-        )
-        coder = load()
         # Workers load a pipeline by name, so one that exists only in memory stays in this process.
-        jobs = jobs if isinstance(model, str | Path) else 1
-        with (
-            closing(_with_progress(records, progress)) as unread,
-            closing(code_in_order(unread, coder, load, jobs)) as pairs,
-        ):
-            yield CodedFile(coder, records, unread, pairs)
+        unread, processes = plan_jobs(records, jobs if isinstance(model, str | Path) else 1)
+        workers = [stack.enter_context(closing(Worker())) for _ in range(processes - 1)]
+        phrases = read_overrides(overrides, model, code_set)
+        for worker in workers:
+            worker.load(model, phrases, settings)
+        coder = load_coder(model, phrases, **settings)
+        if progress and sys.stderr.isatty():
+            unread = stack.enter_context(closing(_with_progress(unread, records.table.share_read)))
+        yield CodedFile(coder, records, unread, workers, wait=jobs is not None)
 
 
-def _with_progress(records: Records, shown: bool) -> Generator[Record, None, None]:
-    """Draws a bar on a terminal. The number of records is estimated from the bytes read so far."""
-    with tqdm(desc="Coding", unit=" certificates", leave=False, disable=None if shown else True) as bar:
+def _with_progress(
+    records: Iterable[Record], share_read: Callable[[], float] | None
+) -> Generator[Record, None, None]:
+    """Draws a bar. The number of records is estimated from the bytes read so far."""
+    from tqdm import tqdm
+
+    with tqdm(desc="Coding", unit=" certificates", leave=False) as bar:
         for count, record in enumerate(records, 1):
             if count % BATCH == 0:
-                if records.table.share_read and (share := records.table.share_read()):
+                if share_read and (share := share_read()):
                     bar.total = round(count / share)
                 bar.update(BATCH)
             yield record
@@ -114,9 +120,11 @@ def code_file(
 ) -> Summary:
     """Code a file ("-" is standard input) into `output`, or standard output, in the format `to`."""
     kind = output_format(output, to, OUTPUT_FORMATS)
-    if kind not in TABLE_FORMATS and (long or corrections):
-        raise InputError(f"--long and --corrections are for tables, not {kind}.")
-    inputs = [path, corrections, None if isinstance(overrides, Mapping) else overrides]
+    if long and kind not in TABLE_FORMATS:
+        raise InputError(f"--long is for tables, not {kind}.")
+    if corrections and kind in ("docbin", "clef"):
+        raise InputError(f"--corrections is for tables and coded records, not {kind}.")
+    inputs = [path, corrections, options.get("facts"), None if isinstance(overrides, Mapping) else overrides]
     with (
         open_output(output, inputs) as file,
         open_coded(
@@ -127,57 +135,97 @@ def code_file(
             code_set=code_set,
             selector=selector,
             accept_level=accept_level,
-            jobs=jobs,
+            jobs=1 if kind == "docbin" and jobs is None else jobs,
             progress=progress,
             **options,
         ) as coded,
     ):
         if kind == "docbin":
-            return _write_docs(file, coded.coder.nlp, coded.uncoded)
-        certificates = for_review = 0
-
-        def decided() -> Iterator[tuple[Record, Coding, str | None]]:
-            nonlocal certificates, for_review
-            for result in results:
-                certificates += 1
-                for_review += bool(result[1].review)
-                yield result
-
-        results: Iterator[tuple[Record, Coding, str | None]] = (
-            Corrections(corrections, coded.coder.code_set).merge(coded.pairs)
-            if corrections
-            else ((record, coding, None) for record, coding in coded.pairs)
-        )
+            return _write_docs(file, coded)
+        run = _Run(coded, Corrections(corrections, coded.coder.code_set) if corrections else None)
         if kind == "clef":
-            write_submission(file, coded.records, ((record, coding) for record, coding, _ in decided()))
+            pairs = (
+                pair for batch in run.batches(evidence=True) for pair in zip(batch.records, batch.codings)
+            )
+            write_submission(file, coded.records, pairs)
         else:
             table = coded.records.table
             layout = Layout(
                 coded.coder.name,
+                kind,
                 long=long,
                 overrides=overrides is not None,
                 corrections=bool(corrections),
-                keys=kind == "jsonl",
             )
-            rows = (
-                [*record.cells, *added]
-                for position, (record, coding, decision) in enumerate(decided(), 1)
-                for added in layout.rows(position, coding, decision)
-            )
+            columns = [*layout.make_room(table.columns), *layout.types]
             types = [*(table.types or [str] * len(table.columns)), *layout.types.values()]
-            write_table(file, kind, [*layout.make_room(table.columns), *layout.types], rows, types)
-        return Summary(certificates, for_review)
+            write_blocks(file, kind, columns, run.long_blocks(layout) if long else run.blocks(layout), types)
+        return Summary(run.certificates, run.for_review)
 
 
-def _write_docs(file: BinaryIO, nlp: "Language", records: Iterable[Record]) -> Summary:
+class _Batch(NamedTuple):
+    records: Sequence[Record]
+    results: Sequence[PlainResult]
+    decisions: Sequence[Decision | None]
+    codings: Sequence[Coding]  # only if evidence was asked for
+
+
+@dataclass
+class _Run:
+    """One pass over a file, which merges the corrections and counts the results."""
+
+    coded: CodedFile
+    corrections: Corrections | None
+    certificates: int = 0
+    for_review: int = 0
+
+    def batches(self, evidence: bool = False) -> Iterator[_Batch]:
+        for records, results in self.coded.batches("code_texts" if evidence else "summarize", whole):
+            codings = list(map(named, results)) if evidence else []
+            if evidence:
+                results = list(map(result_of, codings))
+            decisions = (
+                self.corrections.merge(records, results) if self.corrections else [None] * len(records)
+            )
+            self._count(results)
+            yield _Batch(records, results, decisions, codings)
+        if self.corrections:
+            self.corrections.finish()
+
+    def blocks(self, layout: Layout) -> Iterator[Block]:
+        if self.corrections:
+            for records, results, decisions, _ in self.batches():
+                yield [*zip(*[record.cells for record in records]), *layout.columns(results, decisions)]
+            return
+        # Python's collector passes over tuples of text, but would search whole records again and again.
+        for rows, results in self.coded.batches("summarize", lambda record: tuple(record.cells)):
+            self._count(results)
+            yield [*zip(*rows, strict=True), *layout.columns(results)]
+
+    def long_blocks(self, layout: Layout) -> Iterator[Block]:
+        return in_blocks(
+            (*records[index].cells, *added)
+            for records, results, decisions, codings in self.batches(evidence=True)
+            for index, added in layout.long_rows(
+                self.certificates - len(records), codings, results, decisions
+            )
+        )
+
+    def _count(self, results: Sequence[PlainResult]) -> None:
+        self.certificates += len(results)
+        self.for_review += sum([1 for result in results if result[3]])
+
+
+def _write_docs(file: BinaryIO, coded: CodedFile) -> Summary:
     from spacy.tokens import DocBin
 
+    nlp = coded.coder.nlp
     docs = DocBin(store_user_data=True)
     for_review = 0
-    texts = ((record.certificate.to_text()[: nlp.max_length], record.id) for record in records)
-    for doc, record_id in nlp.pipe(texts, as_tuples=True):
-        doc.user_data["id"] = record_id
-        for_review += bool(doc.has_extension("icd10_review") and doc._.icd10_review)
-        docs.add(doc)
+    for ids, texts in in_batches(coded.uncoded, lambda record: record.id):
+        for record_id, doc in zip(ids, nlp.pipe(text[: nlp.max_length] for text in texts), strict=True):
+            doc.user_data["id"] = record_id
+            for_review += bool(doc.has_extension("icd10_review") and doc._.icd10_review)
+            docs.add(doc)
     file.write(docs.to_bytes())
     return Summary(len(docs), for_review)

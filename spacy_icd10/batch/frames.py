@@ -1,19 +1,22 @@
 """Coding pandas and polars frames. Neither library is imported unless a frame of its kind is given."""
 
-from collections.abc import Mapping, Sequence
-from itertools import repeat
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any, TypeVar, cast
 
+from ..coding import named
 from ..errors import InputError
-from ..formats import Records
-from ..formats.columns import find_roles, require_cause
+from ..formats import Record, Records
+from ..formats.columns import find_roles
 from ..formats.line_tables import is_line_table
-from ..formats.results import Layout
+from ..formats.results import Layout, result_of
 from ..formats.table import Table
 from .loading import DEFAULT_MODEL, Model, Overrides, load_coder
-from .workers import code_in_order
+from .streams import code_in_order, in_batches
 
 Frame = TypeVar("Frame")
+# For each batch, the positions of each certificate's rows in the frame, and the results.
+_Batches = Iterable[tuple[list[Sequence[int]], list[Any]]]
 
 _NAME = "the frame"
 _POSITIONS = "row positions"
@@ -23,7 +26,7 @@ def code_frame(
     frame: Frame,
     *,
     model: Model = DEFAULT_MODEL,
-    columns: Mapping[str, str] | None = None,
+    columns: Mapping[str, str | Sequence[str]] | None = None,
     long: bool = False,
     overrides: Overrides | None = None,
     agreement: float | None = None,
@@ -39,33 +42,64 @@ def code_frame(
     if not kinds & {("pandas", "DataFrame"), ("polars", "DataFrame")}:
         raise InputError(f"code_frame takes a pandas or polars DataFrame, not {type(frame).__name__}.")
     data = _Pandas(frame) if ("pandas", "DataFrame") in kinds else _Polars(frame)
-    records = _records(data, columns)
+    records, by_line = _records(data, columns)
     coder = load_coder(
         model, overrides, agreement=agreement, code_set=code_set, selector=selector, accept_level=accept_level
     )
     layout = Layout(coder.name, long=long, overrides=overrides is not None)
-    where = records.table.columns.index(_POSITIONS)
-    results: list[tuple[int, list[Any]]] = []
-    for number, (record, coding) in enumerate(code_in_order(records, coder, lambda: coder, jobs=1), 1):
-        # Where a certificate has a row for each line, each of them gets its result.
-        positions = record.cells[where].split("; ")[: 1 if long else None]
-        results += [(int(position), row) for position in positions for row in layout.rows(number, coding)]
-    results.sort(key=lambda result: result[0])
-    added = {
-        name: (kind, [row[i] for _, row in results]) for i, (name, kind) in enumerate(layout.types.items())
-    }
-    rows = [position for position, _ in results] if long else None
-    return cast(Frame, data.extended(layout.make_room(data.frame.columns), rows, added))
+    keep = _positions_of(records) if by_line else lambda record: (record.row - 1,)
+    batches = code_in_order(in_batches(records, keep), coder, "code_texts" if long else "summarize")
+    rows, values = (_long if long else _wide)(layout, batches)
+    if by_line:
+        order = sorted(range(len(rows)), key=rows.__getitem__)
+        rows, *values = ([column[i] for i in order] for column in (rows, *values))
+    added = {name: (kind, column) for (name, kind), column in zip(layout.types.items(), values)}
+    return cast(Frame, data.extended(layout.make_room(data.frame.columns), rows if long else None, added))
 
 
-def _records(data: "_Pandas | _Polars", columns: Mapping[str, str] | None) -> Records:
+def _wide(layout: Layout, batches: _Batches) -> tuple[list[int], list[list[Any]]]:
+    """The position of each row, and the added columns. Each of a certificate's rows gets its result."""
+    rows: list[int] = []
+    values: list[list[Any]] = [[] for _ in layout.types]
+    for positions, results in batches:
+        rows += chain.from_iterable(positions)
+        repeated = [result for result, each in zip(results, positions) for _ in each]
+        for column, more in zip(values, layout.columns(repeated)):
+            column += more
+    return rows, values
+
+
+def _long(layout: Layout, batches: _Batches) -> tuple[list[int], list[list[Any]]]:
+    """The row to repeat for each code, which is a certificate's first, and the added columns."""
+    rows: list[int] = []
+    values: list[list[Any]] = [[] for _ in layout.types]
+    before = 0
+    for positions, plain in batches:
+        codings = list(map(named, plain))
+        indexes, added = zip(*layout.long_rows(before, codings, list(map(result_of, codings))))
+        rows += [positions[index][0] for index in indexes]
+        for column, more in zip(values, zip(*added)):
+            column += more
+        before += len(codings)
+    return rows, values
+
+
+def _records(
+    data: "_Pandas | _Polars", columns: Mapping[str, str | Sequence[str]] | None
+) -> tuple[Records, bool]:
+    """The frame's certificates, and whether they are gathered from a row for each line."""
     names = [str(name) for name in data.frame.columns]
     roles = find_roles(_NAME, names, columns)
-    require_cause(_NAME, names, roles)
-    wanted = range(len(names)) if is_line_table(roles) else set(roles.values())
-    values = [data.values(i) if i in wanted else repeat(None) for i in range(len(names))]
-    rows = enumerate(zip(*values, map(str, range(len(data.frame)))), 1)
-    return Records(Table(_NAME, [*names, _POSITIONS], rows), columns)
+    values: list[Iterable[Any]] = [data.values(i) for i in range(len(names))]
+    if by_line := is_line_table(roles):
+        names.append(_POSITIONS)
+        values.append(map(str, range(len(data.frame))))
+    return Records(Table(_NAME, names, enumerate(zip(*values), 1)), columns), by_line
+
+
+def _positions_of(records: Records) -> Callable[[Record], Sequence[int]]:
+    column = records.table.columns.index(_POSITIONS)
+    return lambda record: tuple(map(int, record.cells[column].split("; ")))
 
 
 Added = Mapping[str, tuple[Any, list[Any]]]
@@ -77,10 +111,12 @@ class _Pandas:
 
     def values(self, position: int) -> list[Any]:
         column = self.frame.iloc[:, position]
-        cells = zip(column.tolist(), column.isna().tolist())
-        return [
-            None if missing else cell.tolist() if hasattr(cell, "tolist") else cell for cell, missing in cells
-        ]
+        cells: list[Any] = column.tolist()
+        for missing in column.isna().to_numpy().nonzero()[0].tolist():
+            cells[missing] = None
+        if any(hasattr(kind, "tolist") for kind in set(map(type, cells))):  # NumPy's arrays and numbers
+            return [cell.tolist() if hasattr(cell, "tolist") else cell for cell in cells]
+        return cells
 
     def extended(self, names: Sequence[Any], rows: list[int] | None, added: Added) -> Any:
         import pandas as pd

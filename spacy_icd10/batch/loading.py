@@ -42,14 +42,14 @@ def _loaded(model: Model) -> "Language":
     return _pipeline(model, meta.is_file() and (meta, meta.stat().st_mtime_ns))
 
 
-def read_overrides(overrides: Overrides | None, model: Model) -> Mapping[str, Sequence[str]] | None:
+def read_overrides(
+    overrides: Overrides | None, model: Model, code_set: str | None = None
+) -> Mapping[str, Sequence[str]] | None:
     """A phrase that a file lists more than once gets the codes of all its rows."""
-    from .coder import code_set_of
-
     if overrides is None or isinstance(overrides, Mapping):
         return overrides
     phrases: dict[str, tuple[str, ...]] = {}
-    for phrase, codes in read_terms(overrides, code_set_of(_loaded(model))):
+    for phrase, codes in read_terms(overrides, load_coder(model, code_set=code_set).code_set):
         phrases[phrase] = tuple(dict.fromkeys(phrases.get(phrase, ()) + codes))
     return phrases
 
@@ -59,4 +59,5 @@ def load_coder(
 ) -> "Coder":
     from .coder import Coder
 
-    return Coder(_loaded(model), overrides=read_overrides(overrides, model), **settings)
+    phrases = read_overrides(overrides, model, settings.get("code_set"))
+    return Coder(_loaded(model), overrides=phrases, **settings)

@@ -1,93 +1,125 @@
-"""Coding a stream of records in batches, shared out among processes."""
+"""Other processes that code batches of certificates.
 
-import signal
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future
-from contextlib import ExitStack, contextmanager, nullcontext
-from itertools import chain, islice
-from threading import current_thread, main_thread
-from typing import TYPE_CHECKING, Any
+A worker is a new Python that is spoken to through its standard input and output, and it ends the moment its
+input closes. So none outlives a parent that is killed, which the pools of multiprocessing and loky do. Nor is
+a loaded model forked, or the caller's script run again.
+"""
 
-from ..coding import Coding, PlainCoding, named
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from importlib import import_module
+from math import ceil
+from pathlib import Path
+from queue import SimpleQueue
+from threading import Thread
+from typing import IO, Any, Literal, cast
+
 from ..errors import Icd10Error
-from ..formats import Record
+from .loading import Model, Settings, load_coder
 
-if TYPE_CHECKING:
-    from .coder import Coder
+# The method of Coder that a batch of texts is given to.
+Task = Literal["summarize", "code_texts"]
 
-BATCH = 2000
-# Below this many batches, a worker would spend longer loading the model than it saves.
-_WORTH_SHARING = 5
-# This process reads and writes every row, so it cannot keep more than these busy.
-_MOST_JOBS = 8
+# The processes share out the cores, so threads within each would only get in one another's way.
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
-_worker_coder: "Coder | None" = None
+_CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
-def code_in_order(
-    records: Iterable[Record], coder: "Coder", load: Callable[[], "Coder"], jobs: int | None
-) -> Generator[tuple[Record, Coding], None, None]:
-    """Each record with its coding. This process is one of the `jobs`; `load` gives the others a coder.
-
-    With `jobs` None, a large input uses the available cores.
-    """
-    remaining = iter(records)
-    batches = iter(lambda: list(islice(remaining, BATCH)), [])
-    worth_sharing = 2 if jobs else _WORTH_SHARING
-    first = [] if jobs == 1 else list(islice(batches, worth_sharing))
-    helpers = (jobs or _cores()) - 1 if len(first) == worth_sharing else 0
-    waiting: deque[tuple[list[Record], Future[list[PlainCoding]]]] = deque()
-    with _workers(helpers, load) if helpers else nullcontext((None, None)) as (pool, ready):
-        for batch in chain(first, batches):
-            texts = [record.certificate.to_text() for record in batch]
-            busy = sum(not future.done() for _, future in waiting)
-            if pool and ready and (jobs or ready.done()) and busy < 2 * helpers:
-                waiting.append((batch, pool.submit(_code, load, texts)))
-            else:
-                done: Future[list[PlainCoding]] = Future()
-                done.set_result(coder.code_texts(texts))
-                waiting.append((batch, done))
-            while waiting and (waiting[0][1].done() or len(waiting) > 4 * (helpers + 1)):
-                batch, future = waiting.popleft()
-                yield from zip(batch, map(named, future.result()))
-        for batch, future in waiting:
-            yield from zip(batch, map(named, future.result()))
+def available_cores() -> int:
+    """The cores that this process may use, within a container's quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):  # there is no quota
+        quota, period = map(int, _CPU_QUOTA.read_text().split())
+        cores = min(cores, ceil(quota / period))
+    return cores
 
 
-def _cores() -> int:
-    from joblib import cpu_count  # which heeds a container's quota
+class Worker:
+    """One process. It starts to import spaCy at once, before it is told which pipeline to load."""
 
-    return min(int(cpu_count()), _MOST_JOBS)
+    def __init__(self) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,  # a traceback could quote a certificate
+            env={**os.environ, **ONE_THREAD, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            start_new_session=True,  # Ctrl-C is for the parent, which then stops its workers
+        )
+        self._requests = cast(IO[bytes], self._process.stdin)
+        self._replies = cast(IO[bytes], self._process.stdout)
+        self._sender, self._receiver = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._sent = self._answered = 0
+
+    @property
+    def is_ready(self) -> bool:
+        return self._answered > 0
+
+    @property
+    def backlog(self) -> int:
+        return self._sent - self._answered
+
+    def load(self, model: Model, overrides: Mapping[str, Sequence[str]] | None, settings: Settings) -> None:
+        self._ask(model, None if overrides is None else dict(overrides), settings)
+
+    def code(self, task: Task, texts: Sequence[str]) -> Future[list[Any]]:
+        return self._ask(task, texts)
+
+    def _ask(self, *request: object) -> Future[list[Any]]:
+        self._sent += 1
+        self._sender.submit(_send, self._requests, pickle.dumps(request))
+        return self._receiver.submit(self._receive)
+
+    def _receive(self) -> list[Any]:
+        try:
+            reply: list[Any] = pickle.load(self._replies)
+        except (EOFError, pickle.UnpicklingError):
+            raise Icd10Error("A worker process ended, perhaps for want of memory. Try --jobs 1.") from None
+        self._answered += 1
+        return reply
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._sender.shutdown(cancel_futures=True)
+        self._receiver.shutdown(cancel_futures=True)
+        self._replies.close()
+        with suppress(OSError):  # over what it had not yet been sent
+            self._requests.close()
 
 
-@contextmanager
-def _workers(count: int, load: Callable[[], "Coder"]) -> Iterator[tuple[Any, Future[list[PlainCoding]]]]:
-    """A pool, and a task that ends when a worker has its model."""
-    # Unlike multiprocessing, loky neither forks a loaded model's threads nor reruns the caller's script.
-    from joblib.externals.loky import ProcessPoolExecutor
+def _send(pipe: IO[bytes], message: bytes) -> None:
+    pipe.write(message)
+    pipe.flush()
 
-    pool = ProcessPoolExecutor(count, env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"})
+
+def serve() -> None:
+    """A worker's life. Threads tend its pipes, so that it never waits for the parent between batches."""
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # what a component prints must not be taken for a reply
+    requests: SimpleQueue[Any] = SimpleQueue()
+    Thread(target=_listen, args=[requests], daemon=True).start()
+    sender = ThreadPoolExecutor(1)
     try:
-        with _ignoring_interrupts():
-            ready = pool.submit(_code, load, [])
-        yield pool, ready
-    except BrokenExecutor:
-        raise Icd10Error("A worker process ended, perhaps for want of memory. Try --jobs 1.") from None
+        import_module(".coder", __package__)
+        model, overrides, settings = requests.get()
+        coder = load_coder(model, overrides, **settings)
+        sender.submit(_send, replies, pickle.dumps([]))
+        for task, texts in iter(requests.get, None):
+            sender.submit(_send, replies, pickle.dumps(getattr(coder, task)(texts)))
     finally:
-        pool.shutdown(kill_workers=True)
+        os._exit(1)
 
 
-@contextmanager
-def _ignoring_interrupts() -> Iterator[None]:
-    """Processes started here ignore Ctrl-C, and leave it to their parent to stop them."""
-    with ExitStack() as stack:
-        if current_thread() is main_thread():
-            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
-        yield
-
-
-def _code(load: Callable[[], "Coder"], texts: Sequence[str]) -> list[PlainCoding]:
-    global _worker_coder
-    _worker_coder = _worker_coder or load()
-    return _worker_coder.code_texts(texts)
+def _listen(requests: SimpleQueue[Any]) -> None:
+    try:
+        while True:
+            requests.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)

@@ -1,9 +1,12 @@
 """The `spacy-icd10` command. Its modules import what they need inside the command, so help comes at once."""
 
+import codecs
+import io
 import logging
 import os
 import signal
 import sys
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated, NoReturn
@@ -13,6 +16,8 @@ import typer
 from ..about import __version__
 from ..errors import Icd10Error
 from . import adapt, code, convert, evaluate, explain, report, tabulate, workflow
+
+_STAND_INS = {"─": "-", "━": "-", "│": "|", "→": ">", "←": "<", "…": "...", "≥": ">=", "≤": "<="}
 
 app = typer.Typer(
     help="Code the causes of death on death certificates in ICD-10.",
@@ -52,9 +57,18 @@ def _stop(number: int, frame: object) -> NoReturn:
     sys.exit(128 + number)
 
 
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    """What to print for a character that the console's encoding lacks."""
+    assert isinstance(error, UnicodeEncodeError)
+    return _STAND_INS.get(error.object[error.start], "?"), error.start + 1
+
+
 @contextmanager
 def _as_a_program() -> Iterator[None]:
     """Notes go to standard error, and a request to stop unwinds as Ctrl-C does, leaving no draft behind."""
+    codecs.register_error("stand_in", _stand_in)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="stand_in")
     logger = logging.getLogger("spacy_icd10")
     handler, level = logging.StreamHandler(), logger.level
     logger.addHandler(handler)
@@ -83,4 +97,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
             sys.stdout.flush()
         except OSError:  # or Python would try again on its way out, and complain
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except MemoryError:
+        print("Error: out of memory.", file=sys.stderr)
+        sys.exit(1)
+    except Exception as error:
+        # Its message may quote a row, so only the places in the program are shown.
+        places = "".join(traceback.format_tb(error.__traceback__))
+        print(
+            f"{places}Error: a fault in spacy-icd10 {__version__} ({type(error).__name__}).", file=sys.stderr
+        )
         sys.exit(1)

@@ -1,5 +1,6 @@
 """`spacy-icd10 code`."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -17,7 +18,7 @@ def code(
         Option(
             metavar="NAME",
             help="The output's format, if its extension does not say: "
-            "csv, tsv, xlsx, parquet, jsonl, docbin or clef.",
+            "csv, tsv, xlsx, parquet, jsonl, docbin, clef, or the coded records ije, trx and fhir.",
         ),
     ] = None,
     long: Annotated[bool, Option("--long", help="Write one row a code, with the words behind it.")] = False,
@@ -43,6 +44,10 @@ def code(
     model, line_codes, rule and query.
     """
     from ..batch.files import code_file
+    from ..batch.workers import ONE_THREAD
+
+    if "numpy" not in sys.modules:  # which reads these when it is imported
+        os.environ.update({name: os.environ.get(name, one) for name, one in ONE_THREAD.items()})
 
     total, for_review = code_file(
         file,

@@ -1,96 +1,136 @@
 """A coder's decisions, as the report downloads them, and their merging into the results."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..certificate import Certificate
 from ..codes.code_set import CodeSet
-from ..coding import Assigned, Coding, Passage
 from ..errors import InputError
-from .columns import LINES, find_column
+from .columns import LINES, find_column, plain_name
 from .labelled import read_code, read_codes
-from .records import Record, open_records
-from .table import FilePath, cell_text, row_error
-from .writers.delimited import unguarded
+from .reading import open_table
+from .records import Record
+from .resaved import same_id, same_text
+from .results import Decision, PlainResult, Result
+from .table import FilePath, cell_text, logger, row_error
 
 _DECISIONS = ("accepted", "corrected")
-_NO_WORDS = Passage("", 0, 0, "")
+_CAUSES = (*LINES, "part2", "injury")
+_UNSEEN = "decided on part of the text"
 
 
 class _Correction(NamedTuple):
-    source: Record
+    row: int
+    id: str
+    causes: Sequence[str]  # as in _CAUSES
     codes: tuple[str, ...]
     underlying: str | None
     decision: str
 
 
-def _comparable(text: str) -> str:
-    """Without what a browser or a spreadsheet changes on the way."""
-    return " ".join(unguarded(text).split())
-
-
-def _causes(certificate: Certificate) -> dict[int, str]:
-    part1 = certificate.part1[: len(LINES)]  # a table has no columns for more
-    fields = map(_comparable, (certificate.injury, certificate.part2, *part1))
-    return {position: text for position, text in enumerate(fields) if text}
-
-
-def _same_id(first: str, second: str) -> bool:
-    return _comparable(first).lstrip("0") == _comparable(second).lstrip("0")
-
-
 class Corrections:
+    """The decisions in a file, to be merged into one input's batches in order.
+
+    Only ids and causes are compared with the input, since a spreadsheet rewrites ages and dates at will.
+    """
+
     def __init__(self, path: FilePath, code_set: CodeSet) -> None:
         self._name = name = str(path)
         self._by_position: dict[int, _Correction] = {}
-        with open_records(path) as records:
-            wanted = ("row", "gold_codes", "gold_underlying", "decision", "id")
-            positions = [find_column(name, records.table.columns, column) for column in wanted]
-            for record in records:
-                number, codes, cause, decision, _ = (cell_text(record.cells[i]).strip() for i in positions)
-                if not number.isdecimal() or len(number) > 15 or int(number) < 1:
-                    raise row_error(name, record.row, "in row, not a certificate's position, counted from 1")
+        self._merged = 0
+        with open_table(path) as table:
+            wanted = ("row", "id", "gold_codes", "gold_underlying", "decision")
+            positions = [find_column(name, table.columns, column) for column in wanted]
+            named = {plain_name(column): i for i, column in enumerate(table.columns)}
+            places = [named.get(plain_name(field)) for field in _CAUSES]
+            for row, cells in table.rows:
+                number, key, codes, cause, decision = (cell_text(cells[i]).strip() for i in positions)
+                if not re.fullmatch(r"0*[1-9][0-9]{0,14}(\.0)?", number):
+                    raise row_error(name, row, "in row, not a certificate's position, counted from 1")
                 if decision.lower() not in _DECISIONS:
-                    raise row_error(name, record.row, "the decision is neither accepted nor corrected")
-                if int(number) in self._by_position:
-                    raise row_error(name, record.row, f"a second decision on certificate {number}")
-                underlying = read_code(cause, code_set.read, name, record.row, "gold_underlying")
+                    raise row_error(name, row, "the decision is neither accepted nor corrected")
+                if (position := int(float(number))) in self._by_position:
+                    raise row_error(name, row, f"a second decision on certificate {position}")
+                underlying = read_code(cause, code_set.read, name, row, "gold_underlying")
                 if underlying and not code_set.may_be_underlying(underlying):
-                    raise row_error(name, record.row, f"{underlying} may not be an underlying cause")
-                found = read_codes(codes, code_set.read, name, record.row, "gold_codes")
+                    raise row_error(name, row, f"{underlying} may not be an underlying cause")
+                found = read_codes(codes, code_set.read, name, row, "gold_codes")
                 if underlying and underlying not in found:
                     found += (underlying,)
-                self._by_position[int(number)] = _Correction(record, found, underlying, decision.lower())
+                causes = ["" if i is None else cell_text(cells[i]) for i in places]
+                self._by_position[position] = _Correction(
+                    row, key, causes, found, underlying, decision.lower()
+                )
 
-    def merge(self, coded: Iterable[tuple[Record, Coding]]) -> Iterator[tuple[Record, Coding, str | None]]:
-        """Each result, with the coder's decision if there is one. Raises if they are for another file."""
-        position = 0
-        for position, (record, coding) in enumerate(coded, 1):
-            if (correction := self._by_position.get(position)) is None:
-                yield record, coding, None
+    def merge(self, records: Sequence[Record], results: list[PlainResult]) -> list[Decision | None]:
+        """Put the coder's results in the next batch. Raises if the decisions are for another file."""
+        decisions: list[Decision | None] = [None] * len(records)
+        for index, record in enumerate(records):
+            position = self._merged + index + 1
+            if (correction := self._by_position.pop(position, None)) is None:
                 continue
-            if not _same_id(correction.source.id, record.id):
+            if not same_id(correction.id, record.id):
                 raise self._foreign(correction, f"certificate {position} has another id")
-            if _causes(correction.source.certificate) != _causes(record.certificate):
+            automatic = Result(*results[index])
+            results[index] = corrected = _corrected(automatic, correction)
+            decisions[index] = Decision(correction.decision, automatic.underlying)
+            if _saw_all(correction, record):
+                continue
+            if not _saw_part(correction, record):
                 raise self._foreign(correction, f"certificate {position} has another text")
-            yield record, _corrected(coding, correction), correction.decision
-        if (last := max(self._by_position, default=0)) > position:
-            raise self._foreign(self._by_position[last], f"there is no certificate {last}")
+            logger.warning(
+                "Certificate %d has more text than the coder saw, so it stays in review.", position
+            )
+            results[index] = corrected._replace(review=[_UNSEEN], review_keys=[_UNSEEN.replace(" ", "_")])
+        self._merged += len(records)
+        return decisions
+
+    def finish(self) -> None:
+        if left := min(self._by_position, default=0):
+            raise self._foreign(self._by_position[left], f"there is no certificate {left}")
 
     def _foreign(self, correction: _Correction, cause: str) -> InputError:
-        return row_error(self._name, correction.source.row, f"not made from this input, where {cause}")
+        return row_error(self._name, correction.row, f"not made from this input, where {cause}")
 
 
-def _corrected(coding: Coding, correction: _Correction) -> Coding:
-    given = {assigned.code: assigned for assigned in coding.codes}
-    return coding._replace(
-        codes=[
-            given.get(code) or Assigned(code, 1.0, "correction", _NO_WORDS, 1) for code in correction.codes
-        ],
+def _saw_all(correction: _Correction, record: Record) -> bool:
+    """Part I is compared whole, because a cell with line breaks may have been shown as one line."""
+    *part1, part2, injury = correction.causes
+    certificate = record.certificate
+    read = (" ".join(certificate.part1[: len(LINES)]), certificate.part2, certificate.injury)
+    if all(map(same_text, (" ".join(part1), part2, injury), read)):
+        return True
+    # Labels such as "a)" and "Part II:" within a cell are no part of the certificate that is read from it.
+    return _saw_part(correction, record) and _length(correction.causes) > _length(read)
+
+
+def _length(texts: Sequence[str]) -> int:
+    return sum(map(str.isalnum, "".join(texts)))
+
+
+def _saw_part(correction: _Correction, record: Record) -> bool:
+    """Whether the coder saw whole cells of this row, though more of its columns may be read by now."""
+    cells = [cell_text(cell) for cell in record.cells]
+    seen = [text for text in correction.causes if text.strip()]
+    return bool(seen) and all(any(same_text(text, cell) for cell in cells) for text in seen)
+
+
+def _corrected(automatic: Result, correction: _Correction) -> Result:
+    same_cause = correction.underlying == automatic.underlying
+    rule = automatic.rule if same_cause and correction.decision == "accepted" else "coder"
+    struck = set(automatic.codes.split()).difference(correction.codes)
+    return automatic._replace(
+        codes=" ".join(correction.codes),
         underlying=correction.underlying,
-        # The model's confidence is in its own choice.
-        confidence=coding.confidence if correction.underlying == coding.underlying else None,
-        review=[],
+        confidence=automatic.confidence if same_cause else None,  # which is in the pipeline's own choice
+        review=(),
         review_keys=(),
-        rule=coding.rule if correction.decision == "accepted" else "coder",
+        line_codes=_without(automatic.line_codes, struck),
+        rule=rule if correction.underlying else "",
+        overridden=" ".join(code for code in automatic.overridden.split() if code not in struck),
     )
+
+
+def _without(line_codes: str, struck: set[str]) -> str:
+    left = re.sub(r"[^/*]+", lambda line: " ".join(c for c in line[0].split() if c not in struck), line_codes)
+    return re.sub(r"/+(?=\*)|[/*]+$", "", left)

@@ -1,11 +1,11 @@
 """The columns that coding adds to a table."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from ..codes.titles import title
 from ..coding import Coding, written_line_codes
-from .table import Fixed, logger
+from .table import logger
 
 _WIDE = {"codes": str, "underlying_cause": str, "underlying_title": str}
 _LONG = {
@@ -21,45 +21,122 @@ _LONG = {
     "source": str,
     "is_underlying": bool,
 }
-_VERDICT = {"confidence": float, "review": str, "model": str}
+
+
+class Result(NamedTuple):
+    """A Coding without its evidence. `Coder.summarize` gives these fields as a plain tuple."""
+
+    codes: str
+    underlying: str | None
+    confidence: float | None
+    review: Sequence[str]
+    review_keys: Sequence[str]
+    line_codes: str
+    rule: str
+    queries: Sequence[tuple[str, str]]
+    overridden: str
+
+
+PlainResult = tuple[Any, ...]
+
+
+class Decision(NamedTuple):
+    """That a coder decided on a certificate, whose result is therefore the coder's."""
+
+    kind: str  # "accepted" or "corrected"
+    automatic: str | None  # the underlying cause that the pipeline gave
+
+
+def result_of(coding: Coding) -> Result:
+    return Result(
+        " ".join([each.code for each in coding.codes]),
+        coding.underlying,
+        coding.confidence,
+        coding.review,
+        coding.review_keys,
+        written_line_codes(coding.line_codes),
+        coding.rule,
+        coding.queries,
+        " ".join([each.code for each in coding.codes if each.source == "override"]),
+    )
 
 
 class Layout:
-    """One row a certificate, or if `long` one row a code. `types` names the columns."""
+    """One row a certificate, or if `long` one row a code, for an output of the format `kind`.
+
+    `types` names the columns. New ones go last, since some programs read them by position.
+    """
 
     def __init__(
-        self, model: str, *, long: bool, overrides: bool, corrections: bool = False, keys: bool = False
+        self, model: str, kind: str = "frame", *, long: bool, overrides: bool, corrections: bool = False
     ) -> None:
         self.model, self.long = model, long
-        self.types: dict[str, type] = {**(_LONG if long else _WIDE), **_VERDICT}
+        self._as_text = kind in ("csv", "tsv")
+        self._shared: dict[str, type] = {"confidence": float, "review": str, "model": str}
         if overrides and not long:
-            self.types["overridden"] = str
+            self._shared["overridden"] = str
         if corrections:
-            self.types["decision"] = str
-        self.types |= {"line_codes": str, "rule": str, "query": str}
-        if keys:
-            self.types |= {"review_keys": list, "query_keys": list}
+            self._shared["decision"] = str
+        self._shared |= {"line_codes": str, "rule": str, "query": str}
+        if kind == "jsonl":
+            self._shared |= {"review_keys": list, "query_keys": list}
+        self.types: dict[str, type] = {**(_LONG if long else _WIDE), **self._shared}
 
-    def rows(self, record: int, coding: Coding, decision: str | None = None) -> list[list[Any]]:
-        confidence = None if coding.confidence is None else Fixed(round(coding.confidence, 4))
-        verdict = [confidence, "; ".join(coding.review), self.model]
-        if "overridden" in self.types:
-            verdict.append(" ".join(each.code for each in coding.codes if each.source == "override"))
-        if "decision" in self.types:
-            verdict.append(decision)
-        query = "; ".join(f"{key}: {question}" for key, question in coding.queries)
-        verdict += [written_line_codes(coding.line_codes), coding.rule, query]
-        if "review_keys" in self.types:
-            verdict += [list(coding.review_keys), [key for key, _ in coding.queries]]
-        if not self.long:
-            codes = " ".join([assigned.code for assigned in coding.codes])
-            return [[codes, coding.underlying, coding.underlying and title(coding.underlying), *verdict]]
-        rows: list[list[Any]] = []
-        for code, probability, source, (field, start, end, words), position, _ in coding.codes:
-            place = [field, position, words, start, end] if field else [None] * 5
-            strength = [Fixed(round(probability, 4)), source, code == coding.underlying]
-            rows.append([record, code, title(code), *place, *strength, *verdict])
-        return rows or [[record, *[None] * (len(_LONG) - 1), *verdict]]
+    def columns(
+        self, results: Sequence[PlainResult], decisions: Sequence[Decision | None] = ()
+    ) -> list[Sequence[Any]]:
+        """The wide columns of a batch of results."""
+        causes = [result[1] for result in results]
+        titles = [cause and title(cause) for cause in causes]
+        return [[result[0] for result in results], causes, titles, *self._verdicts(results, decisions)]
+
+    def long_rows(
+        self,
+        before: int,
+        codings: Sequence[Coding],
+        results: Sequence[PlainResult],
+        decisions: Sequence[Decision | None] = (),
+    ) -> Iterator[tuple[int, tuple[Any, ...]]]:
+        """The long rows of a batch that follows `before` certificates, each with its place in the batch."""
+        verdicts = zip(*self._verdicts(results, decisions))
+        for index, (coding, (codes, underlying, *_), verdict) in enumerate(zip(codings, results, verdicts)):
+            number = before + index + 1
+            if not codes:
+                yield index, (number, *[None] * (len(_LONG) - 1), *verdict)
+            given = {each.code: each for each in coding.codes}
+            for code in codes.split():
+                place: Sequence[Any] = [None] * 5
+                if (assigned := given.get(code)) and assigned.evidence.field:
+                    field, start, end, words = assigned.evidence
+                    place = field, assigned.position, words, start, end
+                chance, source = (assigned.probability, assigned.source) if assigned else (1.0, "correction")
+                strength = *self._rounded([chance]), source, code == underlying
+                yield index, (number, code, title(code), *place, *strength, *verdict)
+
+    def _verdicts(
+        self, results: Sequence[PlainResult], decisions: Sequence[Decision | None]
+    ) -> list[Sequence[Any]]:
+        """The columns that wide and long tables share."""
+        _, _, confidences, reviews, keys, line_codes, rules, queries, overridden = zip(*results)
+        columns = {
+            "confidence": self._rounded(confidences),
+            "review": list(map("; ".join, reviews)),
+            "model": [self.model] * len(results),
+            "overridden": overridden,
+            "decision": [decision and decision.kind for decision in decisions],
+            "line_codes": line_codes,
+            "rule": rules,
+            "query": ["; ".join(map(": ".join, each)) if each else "" for each in queries],
+        }
+        if "review_keys" in self._shared:
+            columns["review_keys"] = list(map(list, keys))
+            columns["query_keys"] = [[key for key, _ in each] for each in queries]
+        return [columns[name] for name in self._shared]
+
+    def _rounded(self, chances: Sequence[float | None]) -> list[Any]:
+        if self._as_text:
+            return ["" if chance is None else f"{chance:.4f}" for chance in chances]
+        return [None if chance is None else round(chance, 4) for chance in chances]
 
     def make_room(self, columns: Sequence[Any]) -> list[Any]:
         """The input's column names, with those that a result would overwrite renamed."""

@@ -41,4 +41,6 @@ def as_texts(column: Sequence[Any]) -> tuple[Sequence[str], str]:
     try:
         return column, "\0" + "\0".join(column)
     except TypeError:
-        return as_texts([cell if type(cell) is str else cell_text(cell) for cell in column])
+        return as_texts(
+            ["" if cell is None else cell if type(cell) is str else cell_text(cell) for cell in column]
+        )
