@@ -26,8 +26,13 @@ def test_the_recipe_gives_the_results_of_the_command(tmp_path, monkeypatch):
     builder = sql.SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false")
     with builder.config("spark.sql.execution.arrow.maxRecordsPerBatch", 7).getOrCreate():
         exec(recipe, {"__name__": "__main__"})
+        short = recipe.replace(', "line_codes", "rule", "query"', "").replace(
+            "coded.parquet", "short.parquet"
+        )
+        exec(short, {"__name__": "__main__"})
     code_file("corpus/certificates.csv", "expected.parquet")
     found, expected = (pd.read_parquet(name) for name in ("coded.parquet", "expected.parquet"))
     assert list(found["id"]) == list(expected["id"])
     # Only the added columns: Spark reads an empty cell of the input as null.
     pd.testing.assert_frame_equal(found.loc[:, "codes":], expected.loc[:, "codes":])
+    pd.testing.assert_frame_equal(pd.read_parquet("short.parquet"), found.loc[:, :"model"])
