@@ -1,24 +1,75 @@
 """The codes that a pipeline may give."""
 
-from functools import cache, cached_property
+import re
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
 from ..errors import PipelineError
-from .spelling import dotted
+from .spelling import Ranges, dotted
 
 CODE_SETS = ("us", "who", "custom")
 
 # Where the code of earlier years is neither the category nor its "other" or "unspecified" code.
-_PREDECESSORS = {"N18.5": "N18.0"}
-# Withdrawn since 2010, and still in use: countries take up WHO's updates in different years.
+_PREDECESSORS = {"K35.2": "K35.0", "K35.3": "K35.1", "N18.5": "N18.0", "U09.9": "B94.8"}
+# Withdrawn since 2010, and still read: countries take up WHO's updates in different years.
 _WITHDRAWN_BY_WHO = ("A90", "A91", "B59", "K58.0", "K58.9", "I84", *(f"I84.{n}" for n in range(10)))
+_ASTERISK_CODES = Ranges(
+    "D63 D77 E35 E90 F00 F02 G01-G02 G05 G07 G13 G22 G26 G32 G46 G53 G55 G59 G63 G73 G94 G99 H03 H06 H13 H19 "
+    "H22 H28 H32 H36 H42 H45 H48 H58 H62 H67 H75 H82 H94 I32 I39 I41 I43 I52 I68 I79 I98 J17 J91 J99 K23 K67 "
+    "K77 K87 K93 L14 L45 L54 L62 L86 L99 M01 M03 M07 M09 M14 M36 M49 M63 M68 M73 M82 M90 N08 N16 N22 N29 N33 "
+    "N37 N51 N74 N77 P75"
+)
+# From the summary in section 4.2.5 of volume 2, which holds all of ACME's Table B, and the later U codes.
+_NOT_UNDERLYING = Ranges(
+    "B95-B98 C77-C79 C97 E89 F10.0 F11.0 F12.0 F13.0 F14.0 F15.0 F16.0 F17.0 F18.0 F19.0 G97 H59 H95 "
+    "I15.1-I15.2 I22-I23 I24.0 I25.2 I65-I66 I97 J95 K91 M96 N99 O08 O80-O84 O94 P70.3-P72.0 P72.2-P74 "
+    "R57.2 R65.0-R65.1 R65.9 R69 S00-T98 U08-U09 U11 U82-U85 Y90-Y98 Z00-Z99"
+)
+# Here many offices use the fourth character for the place, so the category is a whole code.
+_WITH_PLACE = Ranges("W00-X33 X35-X58 X60-Y05 Y08-Y34")
+# Here ICD-10 offers a fifth character: a site, an open wound, an activity.
+_WITH_FIFTH = Ranges("B18 I70 J96 M00-M99 S00-T14 V01-Y34")
+_TYPED = re.compile(r"\*?([A-Z]\d\d)\.?(?:(\d)(\d)?|X|-)?[†*+]?", re.A)
 
 
 class _Status(NamedTuple):
     may_be_underlying: bool = True
     first_year: int = 0
     last_year: int | None = None
+
+
+def _rows(name: str) -> list[str]:
+    return (files(__package__) / "data" / name).read_text("utf-8").splitlines()
+
+
+@cache
+def _published(name: str) -> dict[str, _Status]:
+    statuses = {}
+    if name == "us":
+        for row in _rows("us.tsv")[1:]:
+            code, underlying, first, last = row.split("\t")
+            statuses[code] = _Status(underlying == "1", int(first or 0), int(last) if last else None)
+    elif name == "who":
+        plain, divided = _Status(), _Status(False)
+        for category, *endings in map(str.split, _rows("who.txt")):
+            statuses[category] = divided if endings and category not in _WITH_PLACE else plain
+            statuses.update((f"{category}.{ending}", plain) for ending in endings)
+        statuses.update(dict.fromkeys(_WITHDRAWN_BY_WHO, plain), I84=divided)
+    return statuses
+
+
+@cache
+def _categories() -> dict[str, bool]:
+    """Every category of any edition, and whether it was ever divided."""
+    return {code[:3]: len(code) > 3 for code in sorted({*_published("us"), *_published("who"), "U06.9"})}
+
+
+@cache
+def _counterparts(name: str) -> list[tuple[Ranges, str]]:
+    """What stands in a code set for codes that it lacks. The first row that holds a code is its own."""
+    rows = (row.split("\t") for row in _rows("counterparts.tsv")[1:])
+    return [(Ranges(codes), counterpart) for codes, names, counterpart in rows if name in names.split()]
 
 
 class CodeSet:
@@ -35,21 +86,7 @@ class CodeSet:
 
     @cached_property
     def _statuses(self) -> dict[str, _Status]:
-        return self._published() | {code: _Status(code[0] not in "STZ") for code in self.extra}
-
-    def _published(self) -> dict[str, _Status]:
-        if self.name == "who":
-            import simple_icd_10 as who
-
-            # Mortality files use categories too: the fourth character of W19, say, is only a place.
-            codes = filter(who.is_category_or_subcategory, who.get_all_codes())
-            return {code: _Status(code[0] not in "STZ") for code in (*codes, *_WITHDRAWN_BY_WHO)}
-        statuses = {}
-        if self.name == "us":
-            for row in (files(__package__) / "data/us.tsv").read_text("utf-8").splitlines()[1:]:
-                code, underlying, first, last = row.split("\t")
-                statuses[code] = _Status(underlying == "1", int(first or 0), int(last) if last else None)
-        return statuses
+        return _published(self.name) | {code: _Status(code[0] not in "STZ") for code in self.extra}
 
     @cached_property
     def current(self) -> list[str]:
@@ -72,8 +109,54 @@ class CodeSet:
         return code
 
     def may_be_underlying(self, code: str) -> bool:
+        if self.name == "who" and code not in self.extra and _barred_by_who(code):
+            return False
         status = self._statuses.get(code)
         return status.may_be_underlying if status else code[0] not in "STZ"
+
+    def written(self, token: str) -> str | None:
+        """The code that a typed token is, in whichever edition or code set has it. None if it is no code.
+
+        A filler (I10X, I10.9), a place (X95.9) and a fifth character (S72.00) are left off.
+        """
+        match = _TYPED.fullmatch(token.strip().upper())
+        if match is None:
+            return None
+        category, fourth, fifth = match.groups()
+        code = f"{category}.{fourth}" if fourth else category
+        if (whole := code + (fifth or "")) in self.extra:
+            return whole
+        if fifth and category not in _WITH_FIFTH:
+            return whole if self.name == "custom" else None
+        if code in _published("us") or code in _published("who") or code == "U06.9":
+            return code
+        is_divided = _categories().get(category)
+        if is_divided is not None and (
+            not fourth or category in _WITH_PLACE or (fourth in "09" and not is_divided)
+        ):
+            return category
+        if category in ("X34", "X59"):  # undivided once, and then the digit was the place
+            return f"{category}.9"
+        return code if self.name == "custom" and fourth else None
+
+    def convert(self, code: str, year: int | None = None) -> str | None:
+        """What this set gives in that year for a code of any edition or code set. None if it has nothing.
+
+        A stillbirth (P95) is kept, although NCHS's codes, which are for the live-born, lack it.
+        """
+        if self.name == "custom" or code in self.extra or code == "P95" or self._is_whole(code, year):
+            return code
+        code = next((other for codes, other in _counterparts(self.name) if code in codes), code)
+        if self.name == "us" and (nearest := self.in_year(code[:5], year)):
+            return nearest
+        residuals = (code[:5], f"{code[:3]}.9", f"{code[:3]}.8", code[:3]) if code[:3] != "U07" else (code,)
+        return next((other for other in residuals if self._is_whole(other, year)), None)
+
+    def _is_whole(self, code: str, year: int | None) -> bool:
+        """Whether a code is in use that year as it stands. WHO's divided categories are not."""
+        if self.name == "who" and (code in _WITHDRAWN_BY_WHO or len(code) > 5):
+            return False
+        return self.in_use(code, year) and (self.name != "who" or self._statuses[code].may_be_underlying)
 
     def in_use(self, code: str, year: int | None) -> bool:
         status = self._statuses.get(code)
@@ -93,6 +176,11 @@ class CodeSet:
         residuals = ("9",) if code.endswith("9") or category in (code, "N18", "L89") else ("8", "9")
         nearest = (_PREDECESSORS.get(code, code), category, *(f"{category}.{n}" for n in residuals))
         return next((other for other in nearest if self.in_use(other, year)), None)
+
+
+@lru_cache(16384)
+def _barred_by_who(code: str) -> bool:
+    return code in _NOT_UNDERLYING or code in _ASTERISK_CODES
 
 
 @cache

@@ -1,4 +1,4 @@
-"""How an external cause follows from the substances and the manner of death."""
+"""How an external cause follows from the mechanism, the substances and the intent."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -6,78 +6,95 @@ from functools import lru_cache
 from .spelling import Ranges
 
 INTENTS = ("accident", "suicide", "homicide", "undetermined")
+ALL_INTENTS = (*INTENTS, "legal intervention", "war")
 INJURIES = Ranges("S00-T98")
 DRUGS = Ranges("T36-T50")
 SUBSTANCES = Ranges("T36-T65")
 TRAUMA = Ranges("S00-T35, T66-T79")  # neither poisonings, complications of care nor sequelae
-_FRACTURES = Ranges("S02, S12, S22, S32, S42, S52, S62, S72, S82, S92, T02, T08, T10, T12, T14.2")
+FRACTURES = Ranges("S02, S12, S22, S32, S42, S52, S62, S72, S82, S92, T02, T08, T10, T12, T14.2")
 
-# The same event under each of INTENTS. The first row that holds a code is its own.
+_CODES_OF_INTENT = [
+    Ranges(codes)
+    for codes in (
+        "V01-X59 Y85-Y86",
+        "X60-X84 Y87.0 U03",
+        "X85-Y09 Y87.1 U01-U02",
+        "Y10-Y34 Y87.2",
+        "Y35 Y89.0",
+        "Y36 Y89.1",
+    )
+]
+# Substances, and a poisoning by them under each of ALL_INTENTS. The drugs come first.
 _POISONINGS = [
-    (Ranges("T36-T38, T41, T45-T50"), ("X44", "X64", "X85", "Y14")),
-    (Ranges("T39"), ("X40", "X60", "X85", "Y10")),
-    (Ranges("T42-T43"), ("X41", "X61", "X85", "Y11")),
-    (Ranges("T40"), ("X42", "X62", "X85", "Y12")),
-    (Ranges("T44"), ("X43", "X63", "X85", "Y13")),
-    (Ranges("T54-T57, T61-T62, T64-T65"), ("X49", "X69", "X89", "Y19")),
-    (Ranges("T51"), ("X45", "X65", "X89", "Y15")),
-    (Ranges("T52-T53"), ("X46", "X66", "X89", "Y16")),
-    (Ranges("T58-T59"), ("X47", "X67", "X88", "Y17")),
-    (Ranges("T60"), ("X48", "X68", "X87", "Y18")),
+    (Ranges(substances), tuple(event.split()))
+    for substances, event in (
+        ("T36-T38 T41 T45-T50", "X44 X64 X85 Y14 Y35.6 Y36.7"),
+        ("T39", "X40 X60 X85 Y10 Y35.6 Y36.7"),
+        ("T42-T43", "X41 X61 X85 Y11 Y35.6 Y36.7"),
+        ("T40", "X42 X62 X85 Y12 Y35.6 Y36.7"),
+        ("T44", "X43 X63 X85 Y13 Y35.6 Y36.7"),
+        ("T55-T57 T61-T62 T64 T65.0-T65.8", "X49 X69 X89 Y19 Y35.6 Y36.7"),
+        ("T54", "X49 X69 X86 Y19 Y35.6 Y36.7"),
+        ("T65.9", "X49 X69 X90 Y19 Y35.6 Y36.7"),
+        ("T51", "X45 X65 X89 Y15 Y35.6 Y36.7"),
+        ("T52-T53", "X46 X66 X89 Y16 Y35.6 Y36.7"),
+        ("T58-T59", "X47 X67 X88 Y17 Y35.2 Y36.7"),
+        ("T60", "X48 X68 X87 Y18 Y35.6 Y36.7"),
+    )
 ]
-_EVENTS = [
-    *(codes for _, codes in _POISONINGS),
-    ("W76", "X70", "X91", "Y20"),  # hanging and strangulation
-    ("W74", "X71", "X92", "Y21"),  # drowning
-    ("W32", "X72", "X93", "Y22"),  # handgun
-    ("W33", "X73", "X94", "Y23"),  # rifle or shotgun
-    ("W34", "X74", "X95", "Y24"),  # other firearm
-    ("W40", "X75", "X96", "Y25"),  # explosives
-    ("X09", "X76", "X97", "Y26"),  # smoke and fire
-    ("W26", "X78", "X99", "Y28"),  # sharp object
-    ("W17", "X80", "Y01", "Y30"),  # from a height
-    ("X59.9", "X84", "Y09", "Y34"),  # unspecified means
+# Accidents are told apart more finely than other intents. A row holds the accidents of one mechanism, and
+# the mechanism under each of ALL_INTENTS. The first row that holds a code is its own.
+_MECHANISMS = [
+    (Ranges(accidents), tuple(event.split()))
+    for accidents, event in (
+        ("X59", "X59.9 X84 Y09 Y34 Y35.7 Y36.9"),  # unspecified means
+        ("X58", "X58 X83 Y08 Y33 Y35.6 Y36.4"),  # other specified means
+        ("W34", "W34 X74 X95 Y24 Y35.0 Y36.4"),  # other and unspecified firearms
+        ("W32", "W32 X72 X93 Y22 Y35.0 Y36.4"),  # handguns
+        ("W33", "W33 X73 X94 Y23 Y35.0 Y36.4"),  # rifles and shotguns
+        ("W75-W84", "W76 X70 X91 Y20 Y35.6 Y36.4"),  # hanging, strangulation and suffocation
+        ("W65-W74 V90 V92", "W74 X71 X92 Y21 Y35.6 Y36.4"),  # drowning
+        ("W35-W40", "W40 X75 X96 Y25 Y35.1 Y36.2"),  # explosions
+        ("X00-X09", "X09 X76 X97 Y26 Y35.6 Y36.3"),  # smoke and fire
+        ("X10-X19", "X19 X77 X98 Y27 Y35.6 Y36.3"),  # steam and hot objects
+        ("W25-W29 W45-W46", "W26 X78 X99 Y28 Y35.4 Y36.4"),  # sharp objects
+        ("W20-W22", "W22 X79 Y00 Y29 Y35.3 Y36.4"),  # blunt objects
+        ("W50-W52", "W50 X83 Y04 Y33 Y35.6 Y36.4"),  # bodily force
+        ("W10-W17", "W17 X80 Y01 Y30 Y35.6 Y36.4"),  # from a height
+        ("W19", "W19 X80 Y08 Y30 Y35.6 Y36.4"),  # an unspecified fall
+        ("V20-V79 V83-V89", "V89.2 X82 Y03 Y32 Y35.6 Y36.4"),  # a crash
+        ("V01-V04 V06-V19", "V09.9 X81 Y03 Y31 Y35.6 Y36.4"),  # before a moving vehicle
+        ("V05 V81-V82", "V05.9 X81 Y02 Y31 Y35.6 Y36.4"),  # before a train
+        ("V01-X57", "X58 X83 Y08 Y33 Y35.6 Y36.4"),
+        ("Y85-Y86", "Y86 Y87.0 Y87.1 Y87.2 Y89.0 Y89.1"),  # sequelae
+    )
 ]
-_EVENT_OF = {code: event for event in reversed(_EVENTS) for code in event}
-# Accidents are told apart more finely than other intents.
-_KINDS_OF_ACCIDENT = [
-    (Ranges("V02-V09"), ("X81", "Y03", "Y31")),
-    (Ranges("V20-V79, V87, V89"), ("X82", "Y03", "Y32")),
-    *(
-        (Ranges(codes), _EVENT_OF[usual][1:])
-        for codes, usual in (
-            ("W13-W15", "W17"),
-            ("W25-W29", "W26"),
-            ("W35-W39", "W40"),
-            ("W65-W73", "W74"),
-            ("W75, W83-W84", "W76"),
-            ("X00-X08", "X09"),
-        )
-    ),
-]
-DRUG_POISONINGS = frozenset(code for _, codes in _POISONINGS[:5] for code in codes)
+_EVENT_OF = {code: event for _, event in reversed(_POISONINGS) for code in event[:4]} | {
+    code: event for _, event in reversed(_MECHANISMS) for code in event
+}
+_EVENT_OF |= {"Y35.2": _EVENT_OF["X47"], "Y36.7": _EVENT_OF["X49"]}
+DRUG_POISONINGS = frozenset(code for _, codes in _POISONINGS[:5] for code in codes[:4])
 
 
 @lru_cache(4096)
-def _event(code: str) -> tuple[str, ...] | None:
-    others = ((code, *twins) for accidents, twins in _KINDS_OF_ACCIDENT if code in accidents)
-    return _EVENT_OF.get(code) or next(others, None)
+def intent_of(code: str) -> str | None:
+    """Which of ALL_INTENTS an external cause has. None for other codes, and for complications of care."""
+    return next((intent for intent, codes in zip(ALL_INTENTS, _CODES_OF_INTENT) if code in codes), None)
 
 
+@lru_cache(8192)
 def with_intent(code: str, manner: str) -> str:
-    """The code of the same event under one of INTENTS. A code that has no such twin is returned as it is."""
-    event = _event(code)
-    return event[INTENTS.index(manner)] if event else code
+    """The code of the same event under one of ALL_INTENTS. A code that has no twin is returned as it is."""
+    if intent_of(code) in (None, manner):
+        return code
+    kinds = (event for accidents, event in _MECHANISMS if code in accidents)
+    event = _EVENT_OF.get(code) or _EVENT_OF.get(code[:3]) or next(kinds, None)
+    return event[ALL_INTENTS.index(manner)] if event else code
 
 
 def unspecified_event(injury: str, manner: str) -> str:
     """The external cause of an injury of which nothing is known but the manner."""
-    return "X59.0" if manner == "accident" and injury in _FRACTURES else with_intent("X59.9", manner)
-
-
-def intent_of(code: str) -> str | None:
-    event = _event(code)
-    return INTENTS[event.index(code)] if event else None
+    return "X59.0" if manner == "accident" and injury in FRACTURES else with_intent("X59.9", manner)
 
 
 def poisonings(substances: Iterable[str], manner: str = "accident") -> list[str]:
@@ -89,4 +106,4 @@ def poisonings(substances: Iterable[str], manner: str = "accident") -> list[str]
     drugs = [event for event in events if event[0] in DRUG_POISONINGS]
     if len(drugs) > 1:
         events = [_POISONINGS[0][1], *(event for event in events if event not in drugs)]
-    return list(dict.fromkeys(event[INTENTS.index(manner)] for event in events))
+    return list(dict.fromkeys(event[ALL_INTENTS.index(manner)] for event in events))

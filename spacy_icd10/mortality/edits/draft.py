@@ -1,0 +1,118 @@
+"""A certificate's mentions while they are being edited, with the reason for each change."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...certificate import INJURY, PART2, Facts
+from ...codes.spelling import Ranges
+from ..mentions import Mention
+
+
+class Origin(NamedTuple):
+    """Where an edited mention came from."""
+
+    index: int | None  # type: ignore[assignment]  # of the input mention; None if a tick box alone gave it
+    reason: str = ""  # why it differs from that mention, or was added beside it
+
+
+class Dropped(NamedTuple):
+    """An input mention that has no place after the edits."""
+
+    index: int  # type: ignore[assignment]
+    reason: str
+    into: int | None = None  # the input mention that now stands for it too
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """A mention that may be changed."""
+
+    code: str
+    slot: int
+    level: int
+    is_remote: bool
+    is_primary: bool
+    is_written: bool
+    index: int | None
+    reason: str = ""
+    is_added: bool = False
+
+    @property
+    def part(self) -> int:
+        """0 in Part I, else PART2 or INJURY."""
+        return self.slot if self.slot >= PART2 else 0
+
+
+class Forms:
+    """A table from ranges of codes to another form of each. The first row that holds a code is its own."""
+
+    def __init__(self, rows: str) -> None:
+        pairs = (row.split(">") for row in rows.split(";"))
+        self._rows = [(Ranges(codes), form.strip()) for codes, form in pairs]
+        self._found: dict[str, str | None] = {}
+
+    def get(self, code: str) -> str | None:
+        if code not in self._found:
+            self._found[code] = next((form for codes, form in self._rows if code in codes), None)
+        return self._found[code]
+
+    def __contains__(self, code: object) -> bool:
+        return isinstance(code, str) and self.get(code) is not None
+
+
+class Codes:
+    """Ranges of codes that remember each answer, since the edits ask about the same few codes."""
+
+    def __init__(self, ranges: str | Ranges) -> None:
+        self._ranges = Ranges(ranges) if isinstance(ranges, str) else ranges
+        self._found: dict[object, bool] = {}
+
+    def __contains__(self, code: object) -> bool:
+        try:
+            return self._found[code]
+        except KeyError:
+            return self._found.setdefault(code, str(code) in self._ranges)
+
+
+class Draft:
+    """The entries of one certificate, in the order of the form."""
+
+    def __init__(self, mentions: Sequence[Mention], facts: Facts, is_us: bool) -> None:
+        self.entries = [Entry(*mention, index) for index, mention in enumerate(mentions)]
+        self.facts = facts
+        self.is_us = is_us
+        self.dropped: list[Dropped] = []
+
+    def having(self, codes: Container[str]) -> list[Entry]:
+        return [entry for entry in self.entries if entry.code in codes]
+
+    def worded(self, codes: Container[str]) -> list[Entry]:
+        """As `having`, without the codes that a coder typed."""
+        return [entry for entry in self.entries if entry.code in codes and not entry.is_written]
+
+    def beneath(self, entry: Entry) -> list[Entry]:
+        """What is given as its cause: the lower levels of Part I."""
+        return [other for other in self.entries if entry.level < other.level and other.slot < PART2]
+
+    def main_part(self, codes: Container[str]) -> int:
+        """The part that the injury description tells of: Part II, if only that holds any of these codes."""
+        return min((entry.part for entry in self.having(codes) if entry.slot != INJURY), default=0)
+
+    def recode(self, entry: Entry, code: str | None, why: str) -> None:
+        """Gives an entry another code. None leaves it as it is."""
+        if code is not None and code != entry.code:
+            entry.reason = f"{entry.reason} {entry.code} becomes {code}: {why}.".lstrip()
+            entry.code = code
+
+    def drop(self, entry: Entry, why: str, into: Entry | None = None) -> None:
+        self.entries.remove(entry)
+        if entry.index is not None and not entry.is_added:
+            reason = f"{entry.code} is left out: {why}."
+            self.dropped.append(Dropped(entry.index, reason, into.index if into else None))
+
+    def add(self, code: str, after: Entry, why: str) -> Entry:
+        reason = f"{code} is added: {why}."
+        entry = Entry(code, after.slot, after.level, after.is_remote, False, False, after.index, reason, True)
+        self.entries.insert(self.entries.index(after) + 1, entry)
+        return entry
