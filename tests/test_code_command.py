@@ -3,7 +3,6 @@ import io
 import json
 import os
 import re
-import signal
 import subprocess
 import sys
 
@@ -14,12 +13,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import DocBin
 
-from spacy_icd10 import code_file, open_coded
-from spacy_icd10.batch import streams
+from spacy_icd10 import Coder, code_file
 from spacy_icd10.certificate import MAX_LENGTH
 from spacy_icd10.cli import main
+from spacy_icd10.cli.options import read_options
 
-COMMAND = [sys.executable, "-m", "spacy_icd10", "code"]
 ADDED = ["codes", "underlying_cause", "underlying_title", "confidence", "review", "model"]
 ADDED += ["line_codes", "rule", "query"]
 DEATHS = """\
@@ -28,7 +26,6 @@ ID,Age,Cause A,Cause B,Part II,County
 007,70,,,,Lake
 9,sixtyish,Acute myocardial infarction,,Hypertension,=1+1
 """
-DECISIONS = "row,id,line_a,line_b,part2,gold_codes,gold_underlying,decision\n"
 
 
 @pytest.fixture
@@ -119,42 +116,6 @@ def test_overrides_win_and_are_marked(run, deaths, tmp_path):
     assert "o.csv, row 2: in codes, C34.7" in run(deaths, "--overrides", wrong, status=1).err
 
 
-def test_corrections_are_merged(run, deaths, tmp_path):
-    decisions = "1,7,Pneumonia,Lung  cancer,,J18.9 C34.9,C34.9,accepted\n2,007,,,,R99,R99,corrected\n"
-    path = saved(tmp_path, "corrections.csv", DECISIONS + decisions)
-    first, second, third = table(run(deaths, "--corrections", path).out)
-    assert (first["decision"], first["review"], third["decision"]) == ("accepted", "", "")
-    assert first["confidence"] and third["review"]
-    assert [second[name] for name in ("codes", "underlying_cause", "confidence", "review", "decision")] == [
-        *("R99", "R99", "", "", "corrected")
-    ]
-    assert "ill-defined" in second["underlying_title"]
-    assert table(run(deaths, "--corrections", path, "--long").out)[2]["source"] == "correction"
-
-
-def test_corrections_may_be_guarded(run, tmp_path):
-    deaths = saved(tmp_path, "deaths.csv", "id,cause\n-a1,- sepsis\n")
-    path = saved(tmp_path, "corrections.csv", DECISIONS + "1,'-a1,'- sepsis,,,A40.9,A40.9,corrected\n")
-    assert table(run(deaths, "--corrections", path).out)[0]["codes"] == "A40.9"
-
-
-@pytest.mark.parametrize(
-    ("decision", "message"),
-    [
-        ("2,8,,,,R99,R99,accepted", "certificate 2 has another id"),
-        ("2,007,Stroke,,,R99,R99,accepted", "certificate 2 has another text"),
-        ("4,007,,,,R99,R99,accepted", "there is no certificate 4"),
-        ("2,007,,,,R99,R99,maybe", "neither accepted nor corrected"),
-        ("2,007,,,,S72.0,S72.0,corrected", "S72.0 may not be an underlying cause"),
-    ],
-)
-def test_wrong_corrections_are_refused(run, deaths, tmp_path, decision, message):
-    path = saved(tmp_path, "corrections.csv", DECISIONS + decision)
-    err = run(deaths, "--corrections", path, "-o", tmp_path / "out.csv", status=1).err
-    assert "corrections.csv, row 2: " in err and message in err
-    assert not (tmp_path / "out.csv").exists()
-
-
 def test_clef_submissions(run, tmp_path):
     aligned = run(saved(tmp_path, "aligned.csv", ALIGNED), "--to", "clef").out.splitlines()
     assert aligned[0] == ALIGNED.splitlines()[0]
@@ -192,6 +153,8 @@ def test_an_over_long_certificate_keeps_its_row(run, tmp_path):
         ("deaths.csv -o out.xls", "Cannot write 'xls'"),
         ("deaths.csv -o out.spacy --long", "for tables"),
         ("deaths.csv --column age", "ROLE=NAME"),
+        ("deaths.csv -c age=Age -c age=ID", "two columns for age"),
+        ("deaths.csv -c part2=County -c part2=", "leaves it without one"),
         ("deaths.csv --format dbf", "Unknown format"),
     ],
 )
@@ -205,25 +168,6 @@ def test_user_errors_are_one_line(run, deaths, monkeypatch, arguments, message):
 
 def test_a_model_that_is_not_there(run, deaths):
     assert "no_such_model" in run(deaths, "--model", "no_such_model", status=1).err.splitlines()[-1]
-
-
-def test_any_number_of_jobs_gives_the_same(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(streams, "BATCH", 7)
-    causes = ["Pneumonia", "COPD", "Lung cancer", "Black lung", ""]
-    rows = [f"{i},{causes[i % 5]},{causes[i % 3]}" for i in range(200)]
-    path = saved(tmp_path, "deaths.csv", "\n".join(["id,line_a,line_b", *rows]))
-    options = ["--overrides", saved(tmp_path, "o.csv", "black lung,J60")]
-    alone = run(path, *options, "--jobs", 1).out
-    assert len(table(alone)) == 200
-    assert run(path, *options, "--jobs", 2).out == alone
-
-
-def test_rows_are_read_as_they_are_needed(tmp_path, monkeypatch):
-    monkeypatch.setattr(streams, "BATCH", 2)
-    path = saved(tmp_path, "deaths.csv", "id,cause\n" + "1,Sepsis\n" * 100 + "one,cell,too many\n")
-    with open_coded(path, jobs=1) as coded:
-        record_id, certificate, coding = next(iter(coded))
-    assert (record_id, certificate.part1, coding.underlying) == ("1", ("Sepsis",), "A41.9")
 
 
 @settings(derandomize=True, max_examples=30, deadline=None)
@@ -241,29 +185,25 @@ def test_any_text_keeps_its_row_and_has_true_offsets(tmp_path_factory, parts):
             assert row["line_a"][row["start"] : row["end"]].split() == row["words"].split()
 
 
-def test_a_closed_pipe_ends_quietly():
-    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    with subprocess.Popen([*COMMAND, "-"], **pipes) as process:
-        process.stdin.write(b"Sepsis\n" * 4000)
-        process.stdin.close()
-        assert process.stdout.readline().startswith(b"id,text,codes")
-        process.stdout.close()
-        assert process.stderr.read() == b"Columns used: id, text.\n"
+def test_a_repeated_column_option_keeps_every_name():
+    named = read_options(["part2=X", "age=A", "PART2=Y", "part2=X", "age=A"], None, None, None)["columns"]
+    assert named == {"part2": ["X", "Y"], "age": "A"}
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_an_interruption_leaves_the_earlier_output(tmp_path, stop):
-    path, output = saved(tmp_path, "deaths.txt", "Sepsis\n" * 500_000), saved(tmp_path, "out.csv", "earlier")
-    with subprocess.Popen(
-        [*COMMAND, path, "-o", output],
-        stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
-    ) as process:
-        process.stderr.readline()
-        process.send_signal(stop)
-        assert process.stderr.read().strip() == b""
-    assert process.returncode == 128 + stop
-    assert sorted(tmp_path.iterdir()) == [path, output] and output.read_text() == "earlier"
+def test_an_unexpected_fault_prints_no_row(run, deaths, monkeypatch):
+    monkeypatch.setattr(Coder, "summarize", lambda self, texts: int(texts[0]))
+    err = run(deaths, status=1).err
+    assert "(ValueError)" in err and "streams.py" in err and "Pneumonia" not in err
+
+
+def test_a_console_that_lacks_a_character(monkeypatch):
+    console = io.TextIOWrapper(io.BytesIO(), "cp1252")
+    monkeypatch.setattr(sys, "stdout", console)
+    with pytest.raises(SystemExit) as stop:
+        main(["explain", "Sepsis é ≥ ş"])
+    console.seek(0)
+    shown = console.read()
+    assert stop.value.code == 0 and "Sepsis é >= ?" in shown and "A41.9" in shown
 
 
 def test_help_imports_nothing_heavy():

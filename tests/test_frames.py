@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 
 from spacy_icd10 import code_frame
+from spacy_icd10.batch import streams
 from spacy_icd10.errors import InputError
 
 ADDED = ["codes", "underlying_cause", "underlying_title", "confidence", "review", "model"]
@@ -69,6 +70,10 @@ class TestEitherKind:
             "TextLine": ["Pneumonia", "Lung cancer", "Hypertension"],
         }
         assert list(code_frame(kind(lines))["codes"]) == ["J18.9 I10", "C34.9", "J18.9 I10"]
+
+    def test_long_rows_are_numbered_across_batches(self, kind, monkeypatch):
+        monkeypatch.setattr(streams, "BATCH", 2)
+        assert list(code_frame(kind(DATA), long=True)["record"]) == [1, 2, 3, 3]
 
     def test_part_one_as_a_list(self, kind):
         coded = code_frame(kind({"part1": [["Pneumonia", "Lung cancer"]]}))

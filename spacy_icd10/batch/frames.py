@@ -1,12 +1,13 @@
 """Coding pandas and polars frames. Neither library is imported unless a frame of its kind is given."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
+from operator import attrgetter
 from typing import Any, TypeVar, cast
 
 from ..coding import named
 from ..errors import InputError
-from ..formats import Record, Records
+from ..formats import Records
 from ..formats.columns import find_roles
 from ..formats.line_tables import is_line_table
 from ..formats.results import Layout, result_of
@@ -15,11 +16,11 @@ from .loading import DEFAULT_MODEL, Model, Overrides, load_coder
 from .streams import code_in_order, in_batches
 
 Frame = TypeVar("Frame")
-# For each batch, the positions of each certificate's rows in the frame, and the results.
-_Batches = Iterable[tuple[list[Sequence[int]], list[Any]]]
 
 _NAME = "the frame"
 _POSITIONS = "row positions"
+# So many cells are turned into Python's values at a time.
+_SLICE = 500_000
 
 
 def code_frame(
@@ -38,68 +39,70 @@ def code_frame(
 
     Its index, order and types are kept. With `long`, a row is repeated for each of its codes.
     """
-    kinds = {(kind.__module__.partition(".")[0], kind.__name__) for kind in type(frame).__mro__}
-    if not kinds & {("pandas", "DataFrame"), ("polars", "DataFrame")}:
-        raise InputError(f"code_frame takes a pandas or polars DataFrame, not {type(frame).__name__}.")
-    data = _Pandas(frame) if ("pandas", "DataFrame") in kinds else _Polars(frame)
-    records, by_line = _records(data, columns)
+    data = _wrapped(frame)
+    table = _table(data, _NAME)
+    if by_line := is_line_table(find_roles(_NAME, table.columns, columns)):
+        # A certificate is gathered from several rows, which this column names.
+        numbered = ((number, (*cells, str(number - 1))) for number, cells in table.rows)
+        table = Table(_NAME, [*table.columns, _POSITIONS], numbered)
+    records = Records(table, columns)
     coder = load_coder(
         model, overrides, agreement=agreement, code_set=code_set, selector=selector, accept_level=accept_level
     )
     layout = Layout(coder.name, long=long, overrides=overrides is not None)
-    keep = _positions_of(records) if by_line else lambda record: (record.row - 1,)
-    batches = code_in_order(in_batches(records, keep), coder, "code_texts" if long else "summarize")
-    rows, values = (_long if long else _wide)(layout, batches)
+    batches = in_batches(records, attrgetter("cells" if by_line else "row"), holds_cells=by_line)
+    coded = code_in_order(batches, coder, "code_texts" if long else "summarize")
+    sources, values = _added(layout, coded)
     if by_line:
-        order = sorted(range(len(rows)), key=rows.__getitem__)
-        rows, *values = ([column[i] for i in order] for column in (rows, *values))
+        where = records.table.columns.index(_POSITIONS)
+        places = sorted(
+            (int(row), i)
+            for i, cells in enumerate(sources)
+            for row in cells[where].split("; ")[: 1 if long else None]
+        )
+        rows, values = [row for row, _ in places], [[column[i] for _, i in places] for column in values]
+    else:
+        rows = [number - 1 for number in sources]
     added = {name: (kind, column) for (name, kind), column in zip(layout.types.items(), values)}
     return cast(Frame, data.extended(layout.make_room(data.frame.columns), rows if long else None, added))
 
 
-def _wide(layout: Layout, batches: _Batches) -> tuple[list[int], list[list[Any]]]:
-    """The position of each row, and the added columns. Each of a certificate's rows gets its result."""
-    rows: list[int] = []
-    values: list[list[Any]] = [[] for _ in layout.types]
-    for positions, results in batches:
-        rows += chain.from_iterable(positions)
-        repeated = [result for result, each in zip(results, positions) for _ in each]
-        for column, more in zip(values, layout.columns(repeated)):
-            column += more
-    return rows, values
-
-
-def _long(layout: Layout, batches: _Batches) -> tuple[list[int], list[list[Any]]]:
-    """The row to repeat for each code, which is a certificate's first, and the added columns."""
-    rows: list[int] = []
+def _added(layout: Layout, coded: Iterable[tuple[list[Any], list[Any]]]) -> tuple[list[Any], list[list[Any]]]:
+    """For each row of the results, what was kept of its record; and the added columns."""
+    sources: list[Any] = []
     values: list[list[Any]] = [[] for _ in layout.types]
     before = 0
-    for positions, plain in batches:
-        codings = list(map(named, plain))
-        indexes, added = zip(*layout.long_rows(before, codings, list(map(result_of, codings))))
-        rows += [positions[index][0] for index in indexes]
-        for column, more in zip(values, zip(*added)):
+    for kept, results in coded:
+        if layout.long:
+            codings = list(map(named, results))
+            indexes, rows = zip(*layout.long_rows(before, codings, list(map(result_of, codings))))
+            sources += [kept[index] for index in indexes]
+            block: Iterable[Sequence[Any]] = zip(*rows)
+        else:
+            sources += kept
+            block = layout.columns(results)
+        for column, more in zip(values, block):
             column += more
-        before += len(codings)
-    return rows, values
+        before += len(kept)
+    return sources, values
 
 
-def _records(
-    data: "_Pandas | _Polars", columns: Mapping[str, str | Sequence[str]] | None
-) -> tuple[Records, bool]:
-    """The frame's certificates, and whether they are gathered from a row for each line."""
-    names = [str(name) for name in data.frame.columns]
-    roles = find_roles(_NAME, names, columns)
-    values: list[Iterable[Any]] = [data.values(i) for i in range(len(names))]
-    if by_line := is_line_table(roles):
-        names.append(_POSITIONS)
-        values.append(map(str, range(len(data.frame))))
-    return Records(Table(_NAME, names, enumerate(zip(*values), 1)), columns), by_line
+def _wrapped(frame: Any) -> "_Pandas | _Polars":
+    kinds = {(kind.__module__.partition(".")[0], kind.__name__) for kind in type(frame).__mro__}
+    if not kinds & {("pandas", "DataFrame"), ("polars", "DataFrame")}:
+        raise InputError(f"code_frame takes a pandas or polars DataFrame, not {type(frame).__name__}.")
+    return _Pandas(frame) if ("pandas", "DataFrame") in kinds else _Polars(frame)
 
 
-def _positions_of(records: Records) -> Callable[[Record], Sequence[int]]:
-    column = records.table.columns.index(_POSITIONS)
-    return lambda record: tuple(map(int, record.cells[column].split("; ")))
+def _table(data: "_Pandas | _Polars", name: str) -> Table:
+    names = [str(column) for column in data.frame.columns]
+    step = max(_SLICE // (len(names) or 1), 1000)
+
+    def slices() -> Iterator[Iterable[Sequence[Any]]]:
+        for start in range(0, len(data.frame), step):
+            yield zip(*data.values(start, start + step))
+
+    return Table(name, names, enumerate(chain.from_iterable(slices()), 1))
 
 
 Added = Mapping[str, tuple[Any, list[Any]]]
@@ -109,11 +112,14 @@ class _Pandas:
     def __init__(self, frame: Any) -> None:
         self.frame = frame
 
-    def values(self, position: int) -> list[Any]:
-        column = self.frame.iloc[:, position]
-        cells: list[Any] = column.tolist()
-        for missing in column.isna().to_numpy().nonzero()[0].tolist():
-            cells[missing] = None
+    def values(self, start: int, stop: int) -> list[list[Any]]:
+        return [self._cells(column) for _, column in self.frame.iloc[start:stop].items()]
+
+    @staticmethod
+    def _cells(column: Any) -> list[Any]:
+        array = column.to_numpy(object, copy=True)
+        array[column.isna().to_numpy()] = None
+        cells: list[Any] = array.tolist()
         if any(hasattr(kind, "tolist") for kind in set(map(type, cells))):  # NumPy's arrays and numbers
             return [cell.tolist() if hasattr(cell, "tolist") else cell for cell in cells]
         return cells
@@ -134,8 +140,8 @@ class _Polars:
     def __init__(self, frame: Any) -> None:
         self.frame = frame
 
-    def values(self, position: int) -> list[Any]:
-        return list(self.frame.to_series(position).to_list())
+    def values(self, start: int, stop: int) -> list[list[Any]]:
+        return [column.to_list() for column in self.frame[start:stop].get_columns()]
 
     def extended(self, names: Sequence[Any], rows: list[int] | None, added: Added) -> Any:
         import polars as pl

@@ -32,9 +32,12 @@ def whole(record: Record) -> Record:
 
 
 def in_batches(
-    records: Iterable[Record], keep: Callable[[Record], Kept]
+    records: Iterable[Record], keep: Callable[[Record], Kept], holds_cells: bool = True
 ) -> Iterator[tuple[list[Kept], list[str]]]:
-    """For each batch, what `keep` takes from its records, and the text of its certificates."""
+    """For each batch, what `keep` takes from its records, and the text of its certificates.
+
+    If what is kept `holds_cells`, their size bounds the batch too.
+    """
     kept: list[Kept] = []
     texts: list[str] = []
     length = size = 0
@@ -42,7 +45,8 @@ def in_batches(
         kept.append(keep(record))
         texts.append(text := record.certificate.to_text())
         length += len(text)
-        size += row_size(record.cells)
+        if holds_cells:
+            size += row_size(record.cells)
         if len(texts) >= BATCH or length >= BATCH_TEXT or size >= MOST_SIZE:
             yield kept, texts
             kept, texts, length, size = [], [], 0, 0

@@ -16,7 +16,7 @@ from .table import FilePath, cell_text, logger, row_error
 
 _DECISIONS = ("accepted", "corrected")
 _CAUSES = (*LINES, "part2", "injury")
-_UNSEEN = "decided on part of the text"
+_UNSEEN, _UNSEEN_KEY = "decided on part of the text", "decided_on_part"
 
 
 class _Correction(NamedTuple):
@@ -74,14 +74,13 @@ class Corrections:
             automatic = Result(*results[index])
             results[index] = corrected = _corrected(automatic, correction)
             decisions[index] = Decision(correction.decision, automatic.underlying)
-            if _saw_all(correction, record):
-                continue
-            if not _saw_part(correction, record):
+            if (saw_all := _saw_all(correction, record)) is None:
                 raise self._foreign(correction, f"certificate {position} has another text")
-            logger.warning(
-                "Certificate %d has more text than the coder saw, so it stays in review.", position
-            )
-            results[index] = corrected._replace(review=[_UNSEEN], review_keys=[_UNSEEN.replace(" ", "_")])
+            if not saw_all:
+                logger.warning(
+                    "Certificate %d has more text than the coder saw, and stays in review.", position
+                )
+                results[index] = corrected._replace(review=[_UNSEEN], review_keys=[_UNSEEN_KEY])
         self._merged += len(records)
         return decisions
 
@@ -93,26 +92,22 @@ class Corrections:
         return row_error(self._name, correction.row, f"not made from this input, where {cause}")
 
 
-def _saw_all(correction: _Correction, record: Record) -> bool:
-    """Part I is compared whole, because a cell with line breaks may have been shown as one line."""
+def _saw_all(correction: _Correction, record: Record) -> bool | None:
+    """Whether the coder saw all of the certificate's causes or only some. None if they saw others."""
     *part1, part2, injury = correction.causes
     certificate = record.certificate
+    # Part I is compared whole, because a cell with line breaks may have been shown as one line.
     read = (" ".join(certificate.part1[: len(LINES)]), certificate.part2, certificate.injury)
     if all(map(same_text, (" ".join(part1), part2, injury), read)):
         return True
-    # Labels such as "a)" and "Part II:" within a cell are no part of the certificate that is read from it.
-    return _saw_part(correction, record) and _length(correction.causes) > _length(read)
-
-
-def _length(texts: Sequence[str]) -> int:
-    return sum(map(str.isalnum, "".join(texts)))
-
-
-def _saw_part(correction: _Correction, record: Record) -> bool:
-    """Whether the coder saw whole cells of this row, though more of its columns may be read by now."""
     cells = [cell_text(cell) for cell in record.cells]
     seen = [text for text in correction.causes if text.strip()]
-    return bool(seen) and all(any(same_text(text, cell) for cell in cells) for text in seen)
+    if not seen or not all(any(same_text(text, cell) for cell in cells) for text in seen):
+        return None
+    # The coder saw whole cells of this row. Less is read from them if they hold labels such as "a)", and more
+    # if further columns are read by now.
+    shown, now = (sum(map(str.isalnum, "".join(texts))) for texts in (seen, read))
+    return None if shown == now else shown > now
 
 
 def _corrected(automatic: Result, correction: _Correction) -> Result:

@@ -1,13 +1,22 @@
 import csv
 import errno
+import io
+import json
+import os
 import stat
+from datetime import date, datetime
 from pathlib import Path
 
 import openpyxl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from spacy_icd10.coding import written_line_codes
 from spacy_icd10.errors import InputError
-from spacy_icd10.formats.writers import excel
+from spacy_icd10.formats.results import Layout, Result
+from spacy_icd10.formats.writers import blocks, excel
+from spacy_icd10.formats.writers.delimited import guarded
 from spacy_icd10.formats.writing import TABLE_FORMATS, open_output, write_table
 
 from .samples import records
@@ -35,7 +44,7 @@ def test_formulas_stay_text_in_csv(tmp_path):
 def test_formulas_stay_text_in_a_workbook(tmp_path):
     sheet = openpyxl.load_workbook(write(tmp_path / "out.xlsx", [FORMULAS], FORMULAS)).active
     for row in sheet.iter_rows():
-        assert [(cell.value.rstrip(), cell.data_type, cell.hyperlink) for cell in row] == [
+        assert [(cell.value, cell.data_type, cell.hyperlink) for cell in row] == [
             (text, "s", None) for text in FORMULAS
         ]
 
@@ -81,3 +90,90 @@ def test_a_replaced_file_keeps_its_permissions_and_links(tmp_path):
         0o600,
         True,
     )
+
+
+def test_a_system_without_nameless_files(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "O_TMPFILE", 0, raising=False)
+    with open_output(tmp_path / "out.csv") as file:
+        file.write(b"whole")
+        assert not list(tmp_path.glob("*out.csv*"))
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out.csv", "whole")]
+
+
+def written(kind, columns, rows):
+    write_table(file := io.BytesIO(), kind, columns, rows, [str] * len(columns))
+    return file.getvalue()
+
+
+AWKWARD = st.text(st.sampled_from("a1 ,;\"'\t\r\n=-+@%\\é\0"), max_size=6)
+
+
+@given(st.integers(1, 3).flatmap(lambda n: st.lists(st.tuples(*[AWKWARD] * n), min_size=1, max_size=5)))
+def test_delimited_text_is_what_the_csv_module_reads(rows):
+    for kind, delimiter in (("csv", ","), ("tsv", "\t")):
+        text = io.StringIO(written(kind, rows[0], rows[1:]).decode(), newline="")
+        assert list(csv.reader(text, delimiter=delimiter)) == [list(map(guarded, row)) for row in rows]
+
+
+@given(
+    AWKWARD,
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats(-1e30, 1e30)
+    | AWKWARD
+    | st.lists(AWKWARD | st.none()),
+)
+def test_json_lines_are_what_the_json_module_writes(name, value):
+    expected = json.dumps({f"a{name}": value, "b": None}, ensure_ascii=False) + "\n"
+    assert written("jsonl", [f"a{name}", "b"], [[value, float("nan")]]).decode() == expected
+
+
+def test_a_workbook_keeps_its_types_across_blocks(monkeypatch):
+    monkeypatch.setattr(blocks, "MOST_ROWS", 2)
+    cases = [
+        (7, 7),
+        (0.9312, 0.9312),
+        (True, True),
+        (None, None),
+        (10**16, "10000000000000000"),
+        (date(2024, 3, 1), datetime(2024, 3, 1)),
+        (date(1899, 3, 1), "1899-03-01"),
+        (" a & <b> ", " a & <b> "),
+    ]
+    content = written("xlsx", ["value", *"x" * 30], [[value, *[""] * 29, "end"] for value, _ in cases])
+    sheet = openpyxl.load_workbook(io.BytesIO(content)).active
+    assert [cell.value for cell in sheet["A"]] == ["value", *(shown for _, shown in cases)]
+    assert (sheet["AE9"].value, sheet["A1"].font.b, sheet.freeze_panes) == ("end", True, "A2")
+
+
+@pytest.mark.parametrize(
+    ("line_codes", "text"),
+    [
+        ({"line_a": ["N18.9"], "line_b": ["I10", "E14.9"], "part2": ["J45.9"]}, "N18.9/I10 E14.9*J45.9"),
+        ({"line_c": ["I10"], "line_a": ["N18.9"], "line_d": []}, "N18.9//I10"),
+        ({"line_b": ["I10"]}, "/I10"),
+        ({"part2": ["J45.9"]}, "*J45.9"),
+        ({}, ""),
+    ],
+)
+def test_line_codes_as_coders_write_them(line_codes, text):
+    assert written_line_codes(line_codes) == text
+
+
+def test_json_lines_have_keys_beside_the_text():
+    queries = (("mode_of_dying", "What led to it?"), ("no_site", "Where?"))
+    result = Result("I46.9", "I46.9", 0.51234, ("low confidence",), ("unsure",), "I46.9", "SP1", queries, "")
+    layout = Layout("en 1", "jsonl", long=False, overrides=False)
+    assert [(name, cell) for name, (cell,) in zip(layout.types, layout.columns([result]), strict=True)][
+        3:
+    ] == [
+        ("confidence", 0.5123),
+        ("review", "low confidence"),
+        ("model", "en 1"),
+        ("line_codes", "I46.9"),
+        ("rule", "SP1"),
+        ("query", "mode_of_dying: What led to it?; no_site: Where?"),
+        ("review_keys", ["unsure"]),
+        ("query_keys", ["mode_of_dying", "no_site"]),
+    ]
