@@ -15,11 +15,13 @@ def find_links(sheet: Worksheet) -> dict[str, Found]:
     """For each step, the mentions that would change the tentative cause."""
     found: dict[str, Found] = {}
     links_with, codes = sheet.cause.links_with, sheet.codes
-    for i in sheet.order:
+    for i in sheet.order + sheet.aside if sheet.aside else sheet.order:
         links = links_with[codes[i]]
-        if not links or i in sheet.used:
+        if not links or i in sheet.parts:
             continue
         for link in links:
+            if link.result in ("other", "drop") and (i in sheet.used or i in sheet.aside):
+                continue
             if link.place == "with" or _stands(sheet, i, link.place):
                 code = _result(link.result, sheet.cause.code, codes[i])
                 if code == sheet.cause.code:
@@ -50,7 +52,7 @@ def _result(result: str, cause: str, other: str) -> str:
 def _with_complication(cause: str, added: str) -> str:
     """Diabetes and HIV disease have a code for each kind of complication, and codes for several kinds."""
     if cause[0] == "E":
-        return added if cause[4:5] in ("", "9", added[4:5]) else f"{cause[:3]}.7"
+        return added if cause[4:5] in ("", "8", "9", added[4:5]) else f"{cause[:3]}.7"
     if cause[:3] not in ("B20", "B21", "B22") or cause[:5] == added[:5]:
         return added
     if added[:3] in ("B23", "B24"):
@@ -97,9 +99,12 @@ def apply_modification(sheet: Worksheet, name: str, found: Found) -> bool:
 def _first_reselected(sheet: Worksheet, found: Found) -> int:
     """Where WHO takes the first-mentioned of several links, NCHS takes the one that would be selected next."""
     order = [i for i in sheet.order if i not in sheet.used]
-    while (at := find_starting_point(sheet, order)[1]) not in found:
+    while order:
+        at = find_starting_point(sheet, order)[1]
+        if at in found:
+            return at
         order.remove(at)
-    return at
+    return next(iter(found))
 
 
 def _apply(sheet: Worksheet, name: str, at: int, link: Link, code: str) -> None:

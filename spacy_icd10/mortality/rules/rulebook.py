@@ -72,6 +72,10 @@ class Condition:
         self._sequences: list[Sequence] | None = None
         self._links: list[Link] | None = None
         self.is_ill_defined = code in codes("@ill_defined")
+        # NCHS adds F17 from a tick box, and does not let that alone explain a death.
+        self.is_better_than_ill_defined = not (
+            self.is_ill_defined or (book.convention == "us" and code[:3] == "F17")
+        )
         self.is_trivial = code in codes("@unlikely_to_kill")
         self.is_no_cause = code in codes("@no_cause")
         self.is_injury = code in codes("@injury")
@@ -99,7 +103,10 @@ class Condition:
     def _links_with(self, other: str) -> tuple[Link, ...]:
         if self._links is None:
             self._links = self._book.links.find(self.code)
-        return tuple([row for row in self._links if other in codes(row.others)])
+        rows = [row for row in self._links if other in codes(row.others)]
+        if self._book.convention == "who" and rows and is_from_volume_2(rows[0].source):
+            rows = [row for row in rows if not is_mined(row.source)]
+        return tuple(rows)
 
     def _recode_for(self, deaths: str) -> Recode | None:
         return next((row for row in self._book.recodes.find(self.code) if row.deaths == deaths), None)
@@ -121,14 +128,19 @@ class Rulebook:
         self.conditions = Memo(lambda code: Condition(code, self))
 
     def _index(self, rows: Iterable[Row]) -> Index[Row]:
-        rows = [row for row in rows if row.convention in (self.convention, "both")]
-        if self.convention == "who":  # what coders were seen to do never comes before what volume 2 says
-            rows.sort(key=lambda row: not is_from_volume_2(row))
-        return Index(rows)
+        # Under WHO's convention, what coders were seen to do never comes before what volume 2 says.
+        return Index(
+            (row for row in rows if row.convention in (self.convention, "both")),
+            lambda row: self.convention == "who" and is_from_volume_2(row.source),
+        )
 
 
-def is_from_volume_2(row: Sequence | Link | Recode) -> bool:
-    return row.source[0].isdigit()
+def is_from_volume_2(source: str) -> bool:
+    return source[:1].isdigit()
+
+
+def is_mined(source: str) -> bool:
+    return source.startswith("mined")
 
 
 def read_rulebook(convention: str, with_mined_rows: bool = True) -> Rulebook:

@@ -4,7 +4,8 @@ from ...certificate import PART2
 from .tables import codes
 from .worksheet import Worksheet
 
-_NEWBORN = 28 / 365.25
+NEWBORN = 27.9 / 365.25  # in years: under 28 days
+CHILDBEARING = (10, 55)
 # The external causes that go with each kind of injury. The first kind that holds the injury applies.
 _EXTERNAL_CAUSES = (
     ("T36-T65", "@poisoning"),
@@ -12,6 +13,15 @@ _EXTERNAL_CAUSES = (
     ("T90-T98", "Y85-Y89"),
     ("T17", "W78-W80 W84"),
     ("S00-T35 T66-T79", "@external !@poisoning !Y40-Y84 !W78-W80"),
+)
+_ORGAN_SYSTEMS = (
+    ("C18-C20", "C19"),
+    ("C00-C14", "C14.0"),
+    ("C15-C26", "C26.9"),
+    ("C30-C39", "C39.9"),
+    ("C51-C58", "C57.9"),
+    ("C64-C68", "C68.9"),
+    ("C81-C96", "C96.9"),
 )
 # For an injury whose external cause is not stated: that of a drug, of another poison, and of anything else.
 _UNSTATED = {
@@ -76,9 +86,24 @@ def combine_drugs(sheet: Worksheet) -> None:
                 sheet.combine("M4", i, mixed)
 
 
+def combine_primaries(sheet: Worksheet) -> None:
+    """NCHS gives one code to several primary cancers in the same part: that of their organ system, or C97."""
+    cause, in_part1 = sheet.cause.code, sheet.levels[sheet.at] < PART2
+    primaries = codes("C00-C75 C81-C96")
+    for i in sheet.order:
+        other = sheet.codes[i]
+        is_another = other[0] == "C" and other[:3] != cause[:3] and i not in sheet.used
+        if is_another and other in primaries and cause in primaries and (sheet.levels[i] < PART2) == in_part1:
+            shared = (
+                code for system, code in _ORGAN_SYSTEMS if cause in codes(system) and other in codes(system)
+            )
+            sheet.combine("M1", i, next(shared, "C97"))
+            return
+
+
 def recode_infant_death(sheet: Worksheet, age: float) -> None:
     """Early in life, some conditions are taken to be perinatal or congenital."""
-    row = (sheet.cause.recode_for["newborn"] if age < _NEWBORN else None) or sheet.cause.recode_for["infant"]
+    row = (sheet.cause.recode_for["newborn"] if age < NEWBORN else None) or sheet.cause.recode_for["infant"]
     if row and row.result != "keep":
         sheet.recode("M4", row.result, "infant", row.source)
 
@@ -86,7 +111,7 @@ def recode_infant_death(sheet: Worksheet, age: float) -> None:
 def recode_maternal_death(sheet: Worksheet) -> None:
     """A death in or after pregnancy takes a code of the obstetric chapter, unless its cause is excluded from it."""
     facts = sheet.facts
-    if facts.sex == "M" or not (facts.age is None or 10 <= facts.age < 55):
+    if facts.sex == "M" or not (facts.age is None or CHILDBEARING[0] <= facts.age < CHILDBEARING[1]):
         return
     row = sheet.cause.recode_for["maternal"]
     if row and row.result != "keep":

@@ -17,11 +17,15 @@ def find_starting_point(sheet: Worksheet, order: list[int]) -> tuple[str, int]:
     if lowest == first:
         return "SP2", first
     for i in order:
-        if i == lowest:
-            return "SP3", lowest
-        if not sheet.can_cause(lowest, i):
+        if i == lowest or not sheet.can_cause(lowest, i):
             break
+    explains_all = i == lowest
+    # NCHS takes the lowest line at its word only if it holds a single condition.
+    if explains_all and (sheet.book.convention != "us" or levels.count(levels[lowest]) == 1):
+        return "SP3", lowest
     origin = _origin_of_first_sequence(sheet, order)
+    if explains_all and origin == lowest:
+        return "SP3", lowest
     return ("SP5" if origin == first else "SP4"), origin
 
 
@@ -42,7 +46,7 @@ def set_aside_ill_defined(sheet: Worksheet) -> bool:
     """SP7: an ill-defined condition gives way to any that is not."""
     conditions = sheet.conditions
     for i in sheet.order:
-        if not conditions[i].is_ill_defined and i != sheet.at:
+        if conditions[i].is_better_than_ill_defined and i != sheet.at:
             sheet.set_aside("SP7", "ill-defined")
             return True
     return False

@@ -52,7 +52,9 @@ def _finish(sheet: Worksheet, code_set: CodeSet) -> bool:
     facts = sheet.facts
     if (row := sheet.cause.recode_for["all"]) and row.result != "keep":
         sheet.recode("M1", row.result, "not for underlying cause", row.source)
-    if sheet.cause.code >= "X40":
+    if sheet.cause.code[0] == "C" and sheet.book.convention == "us":
+        special_cases.combine_primaries(sheet)
+    elif sheet.cause.code >= "X40":
         special_cases.combine_drugs(sheet)
     if facts.age is not None and facts.age < 1:
         special_cases.recode_infant_death(sheet, facts.age)
@@ -61,7 +63,7 @@ def _finish(sheet: Worksheet, code_set: CodeSet) -> bool:
     code = sheet.cause.code
     in_use = code_set.in_year(code, facts.year) or code_set.in_year(code, None)
     if in_use is None or not code_set.may_be_underlying(in_use):
-        sheet.set_aside("M1", "not in code set")
+        sheet.refuse()
         return False
     if in_use != code:
         sheet.recode("M1", in_use, "code set")

@@ -1,10 +1,13 @@
 """Reading the rules' tables, whose cells are sets of codes."""
 
 from bisect import bisect
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from importlib.resources import files
+from string import ascii_uppercase, digits
 from typing import Generic, Protocol, TypeVar
+
+_TENS = [letter + digit for letter in ascii_uppercase for digit in digits]
 
 
 def read_table(name: str) -> list[list[str]]:
@@ -44,12 +47,14 @@ class Codes:
 def _spans(item: str) -> Iterable[tuple[str, str]]:
     if item[0] == "@":
         return codes(_lists()[item[1:]]).spans()
-    item, _, digits = item.partition(":")
+    item, _, fourths = item.partition(":")
     first, _, last = item.partition("-")
     last = last or first
-    if digits:
+    if fourths:
         each = (
-            f"{first[0]}{n:02}.{digit}" for n in range(int(first[1:]), int(last[1:]) + 1) for digit in digits
+            f"{first[0]}{n:02}.{fourth}"
+            for n in range(int(first[1:]), int(last[1:]) + 1)
+            for fourth in fourths
         )
         return [(code, code + "~") for code in each]
     return [(first, last + "~")]
@@ -72,28 +77,35 @@ Row = TypeVar("Row", bound=_Row)
 
 
 class Index(Generic[Row]):
-    """Finds the rows whose first cell holds a code, in the table's order."""
+    """Finds the rows whose first cell holds a code: those that `comes_first`, then the rest, in the table's order."""
 
-    def __init__(self, rows: Iterable[Row]) -> None:
-        self._exact: dict[str, list[tuple[int, Row]]] = {}
-        self._wide: dict[str, list[tuple[int, Row]]] = {}
-        self._size = 0
-        for row in rows:
-            self.add(row, self._size)
+    def __init__(self, rows: Iterable[Row], comes_first: Callable[[Row], bool]) -> None:
+        self._comes_first = comes_first
+        self._shelves: dict[str, list[tuple[bool, int, Row]]] = {}
+        self._added = 0
+        for row in reversed(list(rows)):
+            self.prepend(row)
 
-    def add(self, row: Row, rank: int) -> None:
-        """Rows of a lower rank come first."""
-        self._size += 1
-        subject = row.subject
-        if len(subject) <= 5 and subject[0] != "@":
-            self._exact.setdefault(subject, []).append((rank, row))
-            return
-        letters = {n for first, end in codes(subject).spans() for n in range(ord(first[0]), ord(end[0]) + 1)}
-        for letter in letters:
-            self._wide.setdefault(chr(letter), []).append((rank, row))
+    def prepend(self, row: Row) -> None:
+        self._added += 1
+        for key in _keys(row.subject):
+            self._shelves.setdefault(key, []).append((not self._comes_first(row), -self._added, row))
+
+    def withdraw(self, row: Row) -> None:
+        """Takes out the row that was prepended last."""
+        for key in _keys(row.subject):
+            self._shelves[key].pop()
 
     def find(self, code: str) -> list[Row]:
-        found = [entry for entry in self._wide.get(code[0], ()) if code in codes(entry[1].subject)]
-        for key in {code[:5], code[:3]}:
-            found += self._exact.get(key, ())
-        return [row for _, row in sorted(found)]
+        near = self._shelves.get(code[:2], []) + self._shelves.get(code[:3], [])
+        return [row for _, _, row in sorted(entry for entry in near if code in codes(entry[2].subject))]
+
+
+def _keys(subject: str) -> set[str]:
+    """A row for one code is kept under its category, and any other under the first two characters of its codes."""
+    if len(subject) <= 5 and subject[0] != "@":
+        return {subject[:3]}
+    spans = codes(subject).spans()
+    return {
+        key for first, end in spans for key in _TENS[bisect(_TENS, first[:2]) - 1 : bisect(_TENS, end[:2])]
+    }

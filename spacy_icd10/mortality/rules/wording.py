@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ...certificate import INJURY, PART2, slot_name
 from ...codes.titles import title
 from ..mentions import Mention
+from .rulebook import is_mined
 from .selection import Selection
 
 # By a step's reason, or else its name. `mention` is the condition that the step concerns, `before` and `after`
@@ -46,7 +47,7 @@ def describe(selection: Selection, mentions: Sequence[Mention]) -> list[str]:
             before=_named(step.other),
             after=_named(step.code),
         )
-        mined = " (as coders were seen to do)" if step.source.startswith("mined") else ""
+        mined = " (as coders were seen to do)" if is_mined(step.source) else ""
         sentences.append(f"{step.name}: {words}{mined}")
     return sentences
 

@@ -12,6 +12,7 @@ class Worksheet:
     """The certificate's conditions, the tentative cause, and the steps so far. A number is a mention's index."""
 
     __slots__ = (
+        "aside",
         "at",
         "book",
         "cause",
@@ -29,12 +30,13 @@ class Worksheet:
     at: int  # where the tentative cause stands
     cause: Condition  # the tentative cause
     parts: tuple[int, ...]  # what the tentative cause was made from
-    used: tuple[int, ...]  # what has been the tentative cause or a part of it, and cannot change it again
+    used: tuple[int, ...]  # what has been the tentative cause or a part of it, and cannot become it again
 
     def __init__(self, mentions: Sequence[Mention], facts: Facts, book: Rulebook) -> None:
         self.book = book
         self.facts = facts
         self.steps: list[Step] = []
+        self.aside: list[int] = []  # these cannot be selected, but can still be part of a combination
         self.conditions = conditions = []
         self.codes = codes = []
         self.levels = levels = []
@@ -93,7 +95,14 @@ class Worksheet:
     def set_aside(self, name: str, reason: str, source: str = "") -> None:
         """Takes the tentative cause off the certificate."""
         self.steps.append(Step(name, self.cause.code, self.at, "", reason, source))
-        self.order = [i for i in self.order if i != self.at and self.codes[i] != self.cause.code]
+        self.order.remove(self.at)
+        self.aside.append(self.at)
+
+    def refuse(self) -> None:
+        """Takes off what made a code that may not be given, and brings back what was set aside in its favour."""
+        self.steps.append(Step("M1", self.cause.code, self.at, "", "not in code set", ""))
+        back = sorted(i for i in self.order + self.aside if i != self.at)
+        self.order, self.aside = sorted(back, key=self.levels.__getitem__), []
 
 
 def _durations(mentions: Sequence[Mention], facts: Facts) -> dict[int, float]:
