@@ -1,27 +1,26 @@
-"""How a pipeline's answers compare with a coded file."""
+"""How a pipeline's answers compare with a coded file: the call behind `spacy-icd10 evaluate`."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from functools import lru_cache
 from typing import Any, Unpack
 
-import numpy as np
-
-from ..batch.loading import DEFAULT_MODEL, Model, Overrides, load_coder
+from ..batch.files import CodedFile, open_coded
+from ..batch.loading import DEFAULT_MODEL, Model, Overrides
 from ..certificate import Certificate
-from ..codes import groups
-from ..codes.code_set import get_code_set
-from ..codes.scoring import TICK_BOX_CODES, Figures, Tally, percent
-from ..codes.spelling import EXTERNAL_CAUSES
+from ..codes.code_set import CodeSet, get_code_set
+from ..codes.scoring import TICK_BOX_CODES
 from ..coding import Coding
 from ..errors import InputError
 from ..formats import Coded, FilePath, ReadOptions, read_coded
+from ..formats.labelled import Labels
+from ..formats.table import logger
+from ..formats.writing import open_output, output_format, write_table
+from .audit import DISAGREEMENT_COLUMNS, Audit, disagreement
+from .code_scores import CodeScores, Report
 
-Report = dict[str, Any]
-
-_RESAMPLES = 1000
-_CONFUSIONS = 15
-_LEADING = 15
-_SHARES = (50, 60, 70, 75, 80, 85, 90, 95, 100)
+_ACCEPT_LEVELS = ("code", "category", "113")
 
 
 def evaluate(
@@ -31,18 +30,102 @@ def evaluate(
     train: FilePath | None = None,
     overrides: Overrides | None = None,
     agreement: float | None = None,
+    code_set: str | None = None,
+    selector: str | None = None,
+    accept_level: str | None = None,
     ignore: Collection[str] = TICK_BOX_CODES,
+    disagreements: FilePath | None = None,
+    jobs: int | None = None,
+    progress: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Report:
-    """Codes a coded file afresh, and scores the answers in percent. `train` adds scores on unseen text."""
-    coder = load_coder(model, overrides, agreement=agreement)
+    """Codes a coded file afresh, and scores the answers in percent.
+
+    `train` adds scores on unseen text. `disagreements` names a table to write, of the certificates whose
+    underlying cause differs from the official one, surest first.
+    """
+    level = str(accept_level or "code")
+    if level not in _ACCEPT_LEVELS:
+        raise InputError(f"Unknown accept level {level!r}. Choose from: {', '.join(_ACCEPT_LEVELS)}.")
     any_code = get_code_set("custom")  # a gold code that the pipeline cannot give is a miss, not an error
-    records = list(read_coded(gold, any_code, **options))
-    if not records:
-        raise InputError(f"{gold}: no certificates.")
-    codings = coder.code([record.certificate for record in records])
     seen = None if train is None else {_wording(each.certificate) for each in read_coded(train, any_code)}
-    return {"model": coder.name, **compare(records, codings, seen, ignore)}
+    with ExitStack() as stack:
+        if disagreements is not None:
+            kind = output_format(disagreements, None)
+            inputs = [
+                gold,
+                train,
+                None if isinstance(overrides, Mapping) else overrides,
+                options.get("facts"),
+            ]
+            file = stack.enter_context(open_output(disagreements, inputs))
+        coded = stack.enter_context(
+            open_coded(
+                gold,
+                model=model,
+                overrides=overrides,
+                agreement=agreement,
+                code_set=code_set,
+                selector=selector,
+                accept_level=accept_level,
+                jobs=jobs,
+                progress=progress,
+                by_line=False,
+                **options,
+            )
+        )
+        labels = Labels(coded.records, any_code)
+        if disagreements is not None and labels.underlying is None:
+            raise InputError(f"{gold}: no column gold_underlying to disagree with.")
+        differing: list[tuple[float, list[Any]]] = []
+
+        def pairs() -> Iterator[tuple[Coded, Coding]]:
+            for row, record, coding in _labelled(coded, labels):
+                if disagreements is not None and record.underlying not in (None, coding.underlying):
+                    differing.append((-(coding.confidence or 0), disagreement(row, record, coding)))
+                yield record, coding
+
+        report = _scores(pairs(), seen, ignore, level)
+        if len(report) == 1:
+            raise InputError(f"{gold}: no certificates with codes to compare.")
+        if disagreements is not None:
+            differing.sort(key=lambda item: item[0])
+            columns = DISAGREEMENT_COLUMNS
+            write_table(file, kind, list(columns), (cells for _, cells in differing), list(columns.values()))
+    return {"model": coded.coder.name, **report}
+
+
+def compare(
+    records: Iterable[Coded],
+    codings: Iterable[Coding],
+    seen: Collection[tuple[str, ...]] | None = None,
+    ignore: Collection[str] = TICK_BOX_CODES,
+    accept_level: str = "code",
+) -> Report:
+    """The scores of certificates that are already coded. `seen` holds the wordings met in training."""
+    return _scores(zip(records, codings), seen, ignore, accept_level)
+
+
+def _scores(
+    pairs: Iterable[tuple[Coded, Coding]],
+    seen: Collection[tuple[str, ...]] | None,
+    ignore: Collection[str],
+    accept_level: str,
+) -> Report:
+    codes, audit = CodeScores(ignore), Audit()
+    certificates = 0
+    for record, coding in pairs:
+        certificates += 1
+        if record.codes or not record.underlying:
+            codes.add(
+                record.codes, coding.codes, seen is not None and _wording(record.certificate) not in seen
+            )
+        if record.underlying:
+            audit.add(record.underlying, coding)
+    report = {"certificates": certificates, **codes.report(with_unseen=seen is not None)}
+    if underlying := audit.report(accept_level):
+        report["underlying"] = underlying
+    return report
 
 
 def _wording(certificate: Certificate) -> tuple[str, ...]:
@@ -50,134 +133,28 @@ def _wording(certificate: Certificate) -> tuple[str, ...]:
     return tuple(" ".join(line.lower().split()) for line in lines if line.strip())
 
 
-def _rounded(figures: Figures) -> dict[str, float]:
-    return {name: round(value, 2) for name, value in figures._asdict().items()}
+def _at_depth_of(code_set: CodeSet) -> Callable[[str], str]:
+    """Cuts what a code set does not have: the place in X42.0, or a national fifth character in I50.00."""
+
+    @lru_cache(65536)
+    def cut(code: str) -> str:
+        return next((each for each in (code, code[:5], code[:3]) if each in code_set), code)
+
+    return cut
 
 
-def _chapter(code: str) -> str:
-    chapter = groups.chapter(code)
-    return f"{chapter.key} {chapter.name}" if chapter else "Other"
-
-
-def _interval(parts: Sequence[float], wholes: Sequence[float]) -> list[float]:
-    """A 95% bootstrap interval, over certificates, for a ratio of sums."""
-    pairs, counts = np.unique(np.array([parts, wholes]).T, axis=0, return_counts=True)
-    sums = np.random.default_rng(0).multinomial(len(parts), counts / len(parts), _RESAMPLES) @ pairs
-    ratios = 100 * sums[:, 0] / np.maximum(sums[:, 1], 1)
-    return [round(float(end), 2) for end in np.percentile(ratios, [2.5, 97.5])]
-
-
-def _with_interval(tally: Tally) -> Report:
-    doubled, both = [2 * hit for hit, _, _ in tally.rows], [given + wanted for _, given, wanted in tally.rows]
-    return {**_rounded(tally.micro()), "f_interval": _interval(doubled, both) if both else None}
-
-
-def compare(
-    records: Sequence[Coded],
-    codings: Sequence[Coding],
-    seen: Collection[tuple[str, ...]] | None = None,
-    ignore: Collection[str] = TICK_BOX_CODES,
-) -> Report:
-    pairs = [
-        (set(record.codes).difference(ignore), {each.code for each in coding.codes}.difference(ignore))
-        for record, coding in zip(records, codings)
-    ]
-    tally = Tally(pairs, ignore=())
-    externals = [tuple({c for c in codes if c in EXTERNAL_CAUSES} for codes in pair) for pair in pairs]
-    report: Report = {
-        "certificates": len(records),
-        "micro": _with_interval(tally),
-        "macro": _rounded(tally.macro()),
-        "external": _with_interval(Tally(((a, b) for a, b in externals), ignore=())),
-        "exact": round(tally.exact(), 2),
-        "exact_interval": _interval([a == b for a, b in pairs], [1] * len(pairs)),
-        "by_depth": {
-            name: _with_interval(Tally(pairs, ignore=(), level=level))
-            for name, level in (
-                ("4 characters", lambda c: c[:5]),
-                ("3 characters", lambda c: c[:3]),
-                ("chapter", _chapter),
-            )
-        },
-        "by_chapter": {
-            name: {**_rounded(tally.micro(lambda code, name=name: _chapter(code) == name)), "codes": count}  # type: ignore[misc]
-            for name, count in Counter(map(_chapter, sorted(tally.wanted.elements()))).items()
-        },
-        "calibration_error": _calibration_error(records, codings, ignore),
-        "confusions": _confusions(pairs),
-    }
-    if seen is not None:
-        new = [pair for pair, record in zip(pairs, records) if _wording(record.certificate) not in seen]
-        report["unseen"] = {**_with_interval(Tally(new, ignore=())), "certificates": len(new)}
-    labelled = [(record.underlying, coding) for record, coding in zip(records, codings) if record.underlying]
-    if any(coding.underlying for _, coding in labelled):
-        report["underlying"] = _underlying(labelled)
-    return report
-
-
-def _calibration_error(records: Sequence[Coded], codings: Sequence[Coding], ignore: Collection[str]) -> float:
-    """The expected gap between a given code's probability and its share right, in ten bins, from 0 to 1."""
-    gaps = [0.0] * 10
-    count = 0
-    for record, coding in zip(records, codings):
-        for each in coding.codes:
-            if each.code not in ignore:
-                gaps[min(int(each.probability * 10), 9)] += each.probability - (each.code in record.codes)
-                count += 1
-    return round(sum(map(abs, gaps)) / max(count, 1), 4)
-
-
-def _confusions(pairs: Iterable[tuple[set[str], set[str]]]) -> list[Report]:
-    """A missed code pairs with the nearest false one, if they share a letter or are the only errors."""
-    counts: Counter[tuple[str | None, str | None]] = Counter()
-    for wanted, given in pairs:
-        missed, false = sorted(wanted - given), sorted(given - wanted)
-        is_swap = len(missed) == len(false) == 1
-        for code in missed:
-            nearest = max(false, key=lambda other: (other[:3] == code[:3], other[0] == code[0]), default=None)
-            if nearest and (is_swap or nearest[0] == code[0]):
-                false.remove(nearest)
-            else:
-                nearest = None
-            counts[code, nearest] += 1
-        counts.update((None, code) for code in false)
-    return [
-        {"gold": gold, "given": given, "count": n} for (gold, given), n in counts.most_common(_CONFUSIONS)
-    ]
-
-
-def _underlying(labelled: Sequence[tuple[str, Coding]]) -> Report:
-    right = [gold == coding.underlying for gold, coding in labelled]
-    accepted = [ok for ok, (_, coding) in zip(right, labelled) if not coding.review]
-    surest_first = np.array(right)[np.argsort([-(c.confidence or 0) for _, c in labelled], kind="stable")]
-    same_group = [
-        ok or (groups.selected_cause(gold) or gold) == groups.selected_cause(coding.underlying or "")
-        for ok, (gold, coding) in zip(right, labelled)
-    ]
-    wanted = Counter(filter(None, (groups.rankable_cause(gold) for gold, _ in labelled)))
-    given = Counter(groups.rankable_cause(coding.underlying or "") for _, coding in labelled)
-    return {
-        "agreement": round(percent(sum(right), len(right)), 2),
-        "agreement_interval": _interval(right, [1] * len(right)),
-        "agreement_113_causes": round(percent(sum(same_group), len(right)), 2),
-        "accepted": round(percent(len(accepted), len(right)), 2),
-        "accepted_agreement": round(percent(sum(accepted), len(accepted)), 2),
-        "agreement_by_share": {
-            share: round(100 * float(surest_first[: max(1, len(right) * share // 100)].mean()), 2)
-            for share in _SHARES
-        },
-        "review_reasons": dict(
-            Counter(
-                kind for _, c in labelled for kind in dict.fromkeys(r.partition(":")[0] for r in c.review)
-            ).most_common()
-        ),
-        "leading_causes": [
-            {
-                "cause": cause.name,
-                "gold": n,
-                "given": given[cause],
-                "error": round(percent(given[cause] - n, n), 1),
-            }
-            for cause, n in wanted.most_common(_LEADING)
-        ],
-    }
+def _labelled(coded: CodedFile, labels: Labels) -> Iterator[tuple[int, Coded, Coding]]:
+    cut = _at_depth_of(coded.coder.code_set)
+    left_out: Counter[str] = Counter()
+    for record, coding in coded.pairs:
+        if labels.is_void(record):
+            left_out["void records, which are not deaths"] += 1
+            continue
+        record_id, certificate, codes, underlying = labels.read(record)
+        if labels.underlying is not None and not codes and not underlying:
+            left_out["certificates with no official code"] += 1
+            continue
+        gold = Coded(record_id, certificate, tuple(map(cut, codes)), underlying and cut(underlying))
+        yield record.row, gold, coding
+    for kind, number in left_out.items():
+        logger.warning("%s: %s, are left out: %d.", coded.records.table.name, kind, number)

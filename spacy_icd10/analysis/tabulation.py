@@ -1,30 +1,24 @@
 """Counting the deaths in a coded file: the call behind `spacy-icd10 tabulate`."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import Any, Unpack
 
-from ..codes.code_set import get_code_set
-from ..codes.groups import Group, chapter, chapters, is_ill_defined, selected_cause, selected_causes
-from ..codes.titles import title
+from ..codes.groups import Group, is_ill_defined
 from ..errors import InputError
 from ..formats import FilePath, ReadOptions
-from ..formats.columns import CAUSE_SCORE, find_column, list_columns, plain_name
-from ..formats.labelled import read_code, read_codes
+from ..formats.columns import find_column, list_columns
 from ..formats.reading import open_table
-from ..formats.table import Table, cell_text, logger, unique_names
-from ..values import is_missing
+from ..formats.table import logger, row_error, unique_names
+from .ages import AGE_GROUPS, STANDARDS, UNKNOWN, Span, band_name, band_of, read_span
+from .deaths import CodedTable, Deaths, coded_header_score
+from .hiding import Count, hide
+from .levels import ANY_OPIOID, LEVELS, QUERIES, Level, query_groups
+from .population import CRUDE, STANDARDISED, Population
 
-COUNTS = ("underlying", "mention")
-LEVELS: dict[str, Callable[[str], Group | None]] = {
-    "chapter": chapter,
-    "category": lambda code: Group(code[:3], title(code[:3])),
-    "code": lambda code: Group(code, title(code)),
-    "113": selected_cause,
-}
+COUNTS = ("underlying", "mention", "query")
 COLUMNS = {
     "group": str,
     "name": str,
@@ -34,28 +28,11 @@ COLUMNS = {
     "percent": float,
     "ill_defined_percent": float,
 }
+RATE_COLUMNS = dict.fromkeys(("population", *CRUDE, *STANDARDISED), float)
 
-_OTHER = Group("other", "Codes outside this list")
-_NONE = Group("none", "No cause coded")
-_TOTAL = Group("total", "All deaths")
-# Each role's column, under this product's name for it and then a labelled file's.
-_NAMES = {
-    "underlying_cause": ("underlying_cause", "gold_underlying"),
-    "codes": ("codes", "gold_codes"),
-    "review": ("review",),
-    "void": ("void",),
-}
+_STILLBIRTH = "P95"
 
-
-@dataclass
-class _Tally:
-    accepted: int = 0
-    unreviewed: int = 0
-    ill_defined: int = 0
-
-    @property
-    def deaths(self) -> int:
-        return self.accepted + self.unreviewed
+Stratum = tuple[str, ...]
 
 
 def tabulate(
@@ -65,138 +42,164 @@ def tabulate(
     level: str = "chapter",
     by: str | Sequence[str] = (),
     hide_below: int = 0,
+    population: FilePath | None = None,
+    standard: str = "us2000",
     **options: Unpack[ReadOptions],
 ) -> list[dict[str, Any]]:
     """Deaths in each group of causes, and their total, for each value of the columns `by`.
 
-    `count` is "underlying", or "mention" to count a death once in each group that it has a code in.
+    `count` is "underlying", "mention" to count a death once in each group that it has a code in, or
+    "query" to count the certificates with each kind of query. A `population` file adds rates.
     Counts from 1 to below `hide_below` become None, as do those that would give them away.
     """
-    for name, value, choices in (("count", count, COUNTS), ("level", level, tuple(LEVELS))):
-        if str(value) not in choices:
+    level = str(level).lower()
+    for name, value, choices in (
+        ("count", count, COUNTS),
+        ("level", level, LEVELS),
+        ("standard", standard, STANDARDS),
+    ):
+        if value not in choices:
             raise InputError(f"Unknown {name} {value!r}. Choose from: {', '.join(choices)}.")
-    by = [by] if isinstance(by, str) else list(by)
+    by = list(dict.fromkeys([by] if isinstance(by, str) else by))
+    grouping = QUERIES if count == "query" else LEVELS[level]
+    drugs, infants = grouping is LEVELS["drug"], grouping is LEVELS["130"]
+    needed = [{"underlying": "underlying_cause", "mention": "codes"}.get(count, count), *["codes"] * drugs]
     named = options.get("columns") or {}
-    names = {role: (named[role],) if role in named else usual for role, usual in _NAMES.items()}
-    known = {plain_name(name) for role, usual in names.items() if role != "void" for name in usual}
-
-    def score(cells: Sequence[str]) -> int:
-        return CAUSE_SCORE * len(known & set(map(plain_name, cells)))
-
-    with open_table(path, score, **options) as table:
-        positions = {role: _position(table, usual) for role, usual in names.items()}
-        needed = "underlying_cause" if count == "underlying" else "codes"
-        if positions[needed] is None:
+    with open_table(path, partial(coded_header_score, named), **options) as table:
+        coded = CodedTable(table, named)
+        for role in needed:
+            coded.require(role)
+        age_groups = [name for name in by if name in AGE_GROUPS and not coded.has(name)]
+        strata = {n: find_column(table.name, table.columns, n) for n in by if n not in age_groups}
+        people = None if population is None else Population(population, by, age_groups, standard, infants)
+        bands = people.bands if people else []
+        if (age_groups or bands) and not coded.ages()[0]:
             raise InputError(
-                f"{table.name}: no column {needed}. Give the output of `spacy-icd10 code`, without --long.\n"
+                f"{table.name}: no column of ages. Name it with --column age=NAME.\n"
                 f"Columns: {list_columns(table.columns)}."
             )
-        strata = [find_column(table.name, table.columns, name) for name in by]
-        tallies = _count(table, positions, strata, count, LEVELS[str(level)])
-    headings = unique_names([*COLUMNS, *(table.columns[i] for i in strata)])[len(COLUMNS) :]
+        deaths = coded.deaths(list(strata.values()), bool(age_groups or bands or infants), needed)
+        grouped = [(by.index(name), AGE_GROUPS[name]) for name in age_groups]
+        tables = _count(table.name, deaths, count, grouping, grouped, bands)
+    own = [*COLUMNS, *(RATE_COLUMNS if people else ())]
+    headings = unique_names([*own, *(table.columns[strata[n]] if n in strata else n for n in by)])[len(own) :]
+    if people and (unmatched := sum(not people.size(stratum) for stratum in tables)):
+        if unmatched == len(tables):
+            raise InputError(
+                f"{people.name}: no population for any of the deaths. Compare the columns' values."
+            )
+        logger.warning("%s: tables with no population, and so no rates: %d.", people.name, unmatched)
+    # Without these columns, the figures would be zeros that nobody counted.
+    unknown = dict.fromkeys(() if coded.at["review"] else ("accepted", "unreviewed"))
+    unknown |= dict.fromkeys(() if coded.at["underlying_cause"] else ("ill_defined_percent",))
+    overlapping = count != "underlying" or drugs
+    order = grouping.order()
     rows = []
-    for stratum in sorted(tallies, key=lambda values: [_natural(value) for value in values]):
-        for row in _rows(tallies[stratum], hide_below):
-            if positions["review"] is None:
-                row["accepted"] = row["unreviewed"] = None
-            if positions["underlying_cause"] is None:
-                row["ill_defined_percent"] = None
-            rows.append(dict(zip(headings, stratum)) | row)
+    for stratum in sorted(tables, key=lambda values: list(map(_natural, values))) or [()]:
+        counts = dict(sorted(tables[stratum].items(), key=lambda item: (order.get(item[0], 0), item[0].key)))
+        for row in _rows(counts, grouping, hide_below, overlapping, people, stratum):
+            rows.append(dict(zip(headings, stratum)) | dict.fromkeys(own) | row | unknown)
     return rows
 
 
-def _position(table: Table, names: Sequence[str]) -> int | None:
-    present = set(map(plain_name, table.columns))
-    found = [name for name in names if name and plain_name(name) in present]
-    return find_column(table.name, table.columns, found[0]) if found else None
-
-
 def _natural(value: str) -> list[tuple[int, str]]:
-    """Sorts 5-9 before 10-14."""
-    return [(len(part), part) if i % 2 else (0, part) for i, part in enumerate(re.split(r"(\d+)", value))]
+    """Sorts <1 before 5-9 before 10-14."""
+    parts = re.split(r"(\d+)", re.sub(r"^<", "0<", value))
+    return [(len(part), part) if i % 2 else (0, part) for i, part in enumerate(parts)]
+
+
+@lru_cache(4096)
+def _span(age: str) -> Span | None:
+    try:
+        return read_span(age)
+    except ValueError:
+        return None
 
 
 def _count(
-    table: Table,
-    positions: Mapping[str, int | None],
-    strata: Sequence[int],
+    file: str,
+    all_deaths: Iterable[Deaths],
     count: str,
-    group_of: Callable[[str], Group | None],
-) -> dict[tuple[str, ...], dict[Group, _Tally]]:
-    read = lru_cache(65536)(get_code_set("custom").read)
-    underlying_at, codes_at, review_at, void_at = (positions[role] for role in _NAMES)
-    tallies: dict[tuple[str, ...], dict[Group, _Tally]] = defaultdict(lambda: defaultdict(_Tally))
-    voids = 0
-    for row, cells in table.rows:
-        if void_at is not None and cell_text(cells[void_at]).strip() == "1":
-            voids += 1
+    level: Level,
+    age_groups: Sequence[tuple[int, Sequence[int]]],
+    bands: Sequence[int],
+) -> dict[Stratum, dict[Group, Count]]:
+    """`age_groups` has the place in a stratum, and the first years, of each grouping by age."""
+    tables: dict[Stratum, dict[Group, Count]] = defaultdict(lambda: defaultdict(Count))
+    notes: Counter[str] = Counter()
+    for row, number, stratum, age, underlying, codes, unreviewed, query in all_deaths:
+        span = _span(age)
+        if underlying and underlying.startswith(_STILLBIRTH):
+            notes["stillbirths (P95), which are not counted"] += number
             continue
-        underlying = None
-        if underlying_at is not None:
-            underlying = read_code(cells[underlying_at], read, table.name, row, table.columns[underlying_at])
-        codes: tuple[str, ...] = (underlying,) if underlying else ()
-        if count == "mention" and codes_at is not None:
-            codes += read_codes(cells[codes_at], read, table.name, row, table.columns[codes_at])
-        accepted = review_at is None or is_missing(cell_text(cells[review_at]))
-        ill_defined = underlying is not None and is_ill_defined(underlying)
-        groups = tallies[tuple(cell_text(cells[i]).strip() for i in strata)]
-        for group in ({group_of(code) or _OTHER for code in codes} or {_NONE}) | {_TOTAL}:
-            tally = groups[group]
-            tally.accepted += accepted
-            tally.unreviewed += not accepted
-            tally.ill_defined += ill_defined
-    if voids:
-        logger.warning("%s: void records, which are not deaths and are not counted: %d.", table.name, voids)
-    return tallies or {(): {_TOTAL: _Tally()}}
+        if level is LEVELS["130"] and span and span[0] >= 1:
+            notes["deaths at 1 year or older, which are not counted"] += number
+            continue
+        causes = (*filter(None, [underlying]), *(codes if count == "mention" else ()))
+        groups = query_groups(query) if level is QUERIES else level.groups(causes, codes)
+        if groups is None:
+            continue
+        for place, starts in age_groups:
+            name = band_name(_band(file, row, span, starts), starts) if span else UNKNOWN
+            stratum = (*stratum[:place], name, *stratum[place:])
+        band = _band(file, row, span, bands) if bands and span else None
+        if bands and not span:
+            notes["deaths of unknown age, which standardised rates leave out"] += number
+        ill_defined = number if underlying and is_ill_defined(underlying) else 0
+        counts = tables[stratum]
+        for group in (*(groups or [level.none]), level.total):
+            counted = counts[group]
+            counted.deaths += number
+            counted.unreviewed += number * unreviewed
+            counted.ill_defined += ill_defined
+            if band is not None:
+                counted.by_age[band] = counted.by_age.get(band, 0) + number
+    for note, number in notes.items():
+        logger.warning("%s: %s: %d.", file, note, number)
+    return tables
 
 
-def _rows(tallies: dict[Group, _Tally], least: int) -> Iterator[dict[str, Any]]:
-    total = tallies.pop(_TOTAL)
-    no_count, no_split, no_share = _hidden(tallies, total, least)
-    listed = {group: rank for rank, group in enumerate([*chapters(), *selected_causes(), _OTHER, _NONE], 1)}
-    for group in [*sorted(tallies, key=lambda group: (listed.get(group, 0), group.key)), _TOTAL]:
-        tally = tallies.get(group, total)
-        counted, split = group not in no_count, group not in no_split
-        shared = group is _TOTAL and not no_share
-        yield {
-            "group": group.key,
-            "name": group.name,
-            "deaths": tally.deaths if counted else None,
-            "accepted": tally.accepted if split else None,
-            "unreviewed": tally.unreviewed if split else None,
-            "percent": _percent(tally.deaths, total.deaths) if counted else None,
-            "ill_defined_percent": _percent(tally.ill_defined, total.deaths) if shared else None,
-        }
+def _band(file: str, row: int, span: Span, starts: Sequence[int]) -> int:
+    band = band_of(span, starts)
+    if band is None:
+        wanted = ", ".join(band_name(start, starts) for start in starts)
+        raise row_error(file, row, f"the age is a group that lies in more than one of {wanted}")
+    return band
+
+
+def _rows(
+    table: Mapping[Group, Count],
+    level: Level,
+    hide_below: int,
+    overlapping: bool,
+    people: Population | None,
+    stratum: Stratum,
+) -> Iterator[dict[str, Any]]:
+    counts = dict(table)
+    total = counts.pop(level.total, Count())
+    if hide_below > 1:
+        counts.pop(ANY_OPIOID, None)  # a subtotal is one more sum to subtract from
+    hidden = hide(counts, total.deaths, hide_below, overlapping, level.none)
+    for group, counted in [*(() if hidden.rows else counts.items()), (level.total, total)]:
+        is_total = group is level.total
+        row: dict[str, Any] = {"group": group.key, "name": group.name}
+        if people and (size := people.size(stratum)):
+            row["population"] = size
+        if not (hidden.total if is_total else group in hidden.groups):
+            row["deaths"] = counted.deaths
+            if not (hidden.splits if is_total else group in hidden.splits):
+                row |= {"accepted": counted.deaths - counted.unreviewed, "unreviewed": counted.unreviewed}
+            if not hidden.total:
+                row["percent"] = _percent(counted.deaths, total.deaths)
+            if is_total and not hidden.ill_defined:
+                row["ill_defined_percent"] = _percent(total.ill_defined, total.deaths)
+            if people:
+                row |= people.crude(stratum, counted.deaths)
+                # Ages in overlapping groups would limit the hidden counts further.
+                if not (overlapping and hidden.groups):
+                    row |= people.standardised(stratum, counted.by_age)
+        yield row
 
 
 def _percent(part: int, whole: int) -> float | None:
     return round(100 * part / whole, 1) if whole else None
-
-
-def _hidden(
-    tallies: Mapping[Group, _Tally], total: _Tally, least: int
-) -> tuple[set[Group], set[Group], bool]:
-    """The groups whose deaths are hidden, those whose two parts are, and whether the ill-defined share is.
-
-    No small count may be left as the difference between a total and the counts that are shown.
-    """
-
-    def small(*counts: int) -> bool:
-        return any(0 < count < least for count in counts)
-
-    if small(total.deaths):
-        return {*tallies, _TOTAL}, {*tallies, _TOTAL}, True
-    no_count = {group for group, tally in tallies.items() if small(tally.deaths)}
-    # Hidden counts that add up to their own number would each be 1.
-    hidden_deaths = sum(tallies[group].deaths for group in no_count)
-    shown = [group for group in tallies if group not in no_count]
-    if shown and no_count and (small(hidden_deaths) or hidden_deaths == len(no_count)):
-        no_count.add(min(shown, key=lambda group: (tallies[group].deaths, group)))
-    no_split = no_count | {
-        group for group, tally in tallies.items() if small(tally.accepted, tally.unreviewed)
-    }
-    parts = [tallies[group] for group in no_split]
-    if small(sum(tally.accepted for tally in parts), sum(tally.unreviewed for tally in parts)):
-        no_split.add(_TOTAL)
-    unseen = sum(tallies[group].ill_defined for group in no_count)
-    return no_count, no_split, small(total.ill_defined, total.deaths - total.ill_defined, unseen)

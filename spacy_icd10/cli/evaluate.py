@@ -16,6 +16,12 @@ def evaluate(
         Path | None, Option("--output", "-o", metavar="FILE", help="Also write the figures here, as JSON.")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON, not tables.")] = False,
+    disagreements: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", readable=False, help="List the differing underlying causes here, surest first."
+        ),
+    ] = None,
     model: options.Model = "en_icd10",
     train: Annotated[
         Path | None, Option(metavar="FILE", help="The model's training file, to score unseen text apart.")
@@ -24,12 +30,17 @@ def evaluate(
     default: options.Default = "",
     overrides: options.Overrides = None,
     agreement: options.Agreement = None,
+    code_set: options.CodeSet = None,
+    selector: options.Selector = None,
+    accept_level: options.AcceptLevel = None,
+    jobs: options.Jobs = None,
+    facts: options.Facts = None,
     columns: options.Columns = None,
     encoding: options.Encoding = None,
     format: options.Format = None,
     sheet: options.Sheet = None,
 ) -> None:
-    """Score a pipeline on a file with gold_codes, and gold_underlying if it has it."""
+    """Compare a pipeline's answers with a file's gold_underlying, gold_codes or both."""
     from ..analysis import evaluation
     from ..codes.code_set import get_code_set
     from ..codes.spelling import split_codes
@@ -46,12 +57,18 @@ def evaluate(
         train=train,
         overrides=overrides,
         agreement=agreement,
+        code_set=code_set,
+        selector=selector,
+        accept_level=accept_level,
         ignore=ignored,
-        **options.read_options(columns, encoding, format, sheet),
+        disagreements=disagreements,
+        jobs=jobs,
+        progress=True,
+        **options.read_options(columns, encoding, format, sheet, facts),
     )
     text = json.dumps(report, indent=2)
     if output:
-        with open_output(output, [file or default, train, overrides]) as written:
+        with open_output(output, [file or default, train, overrides, facts, disagreements]) as written:
             written.write(text.encode() + b"\n")
     print(text if as_json else "\n\n".join(_tables(report)))
 
@@ -69,6 +86,13 @@ def _range(interval: Sequence[float] | None) -> str:
 
 def _tables(report: dict[str, Any]) -> Iterator[str]:
     yield f"{report['model']} on {report['certificates']:,} certificates, in percent"
+    if "micro" in report:
+        yield from _code_tables(report)
+    if "underlying" in report:
+        yield from _underlying_tables(report["underlying"])
+
+
+def _code_tables(report: dict[str, Any]) -> Iterator[str]:
     rows = {"all codes": report["micro"], "macro": report["macro"], "external causes": report["external"]}
     rows |= report["by_depth"] | ({"unseen text": report["unseen"]} if "unseen" in report else {})
     yield _table(
@@ -86,14 +110,24 @@ def _tables(report: dict[str, Any]) -> Iterator[str]:
     yield _table(["Chapter", "precision", "recall", "F", "codes"], by_chapter)
     confusions = ([cell or "-" for cell in row.values()] for row in report["confusions"])
     yield _table(["Gold", "given", "times"], confusions)
-    if underlying := report.get("underlying"):
-        yield (
-            f"Underlying cause: {underlying['agreement']:.2f} agree "
-            f"({_range(underlying['agreement_interval'])}), "
-            f"{underlying['agreement_113_causes']:.2f} on the 113 causes.\n"
-            f"Accepted: {underlying['accepted']:.2f}, with agreement {underlying['accepted_agreement']:.2f}."
-        )
-        yield _table(["Share accepted, surest first", "agreement"], underlying["agreement_by_share"].items())
-        yield _table(["Reason for review", "certificates"], underlying["review_reasons"].items())
-        leading = (list(row.values()) for row in underlying["leading_causes"])
-        yield _table(["Leading cause", "gold", "given", "error"], leading)
+
+
+def _underlying_tables(underlying: dict[str, Any]) -> Iterator[str]:
+    level = underlying["accept_level"]
+    at_level = f", and {underlying['accepted_agreement_at_level']:.2f} at the level {level}"
+    yield (
+        f"Underlying cause: {underlying['agreement']:.2f} agree "
+        f"({_range(underlying['agreement_interval'])}), {underlying['agreement_category']:.2f} by category, "
+        f"{underlying['agreement_113_causes']:.2f} on the 113 causes.\n"
+        f"Accepted: {underlying['accepted']:.2f}, with agreement {underlying['accepted_agreement']:.2f}"
+        f"{'' if level == 'code' else at_level}."
+    )
+    yield _table(["Share accepted, surest first", "agreement"], underlying["agreement_by_share"].items())
+    yield _table(["Reason for review", "certificates"], underlying["review_reasons"].items())
+    yield _table(
+        ["Leading cause", "gold", "given", "change", "in percent"],
+        (
+            [row["cause"], row["gold"], row["given"], f"{row['change']:+}", f"{row['error']:+.1f}"]
+            for row in underlying["leading_causes"]
+        ),
+    )

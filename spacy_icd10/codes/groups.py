@@ -19,35 +19,40 @@ def _table(name: str) -> list[tuple[Group, Ranges]]:
 
 
 @lru_cache(65536)
-def _find(table: str, code: str) -> Group | None:
+def group_in(table: str, code: str) -> Group | None:
+    """The first row of a list in data/ that holds the code."""
     return next((group for group, ranges in _table(table) if code in ranges), None)
 
 
+def groups_in(table: str) -> list[Group]:
+    return [group for group, _ in _table(table)]
+
+
 def chapters() -> list[Group]:
-    return [group for group, _ in _table("chapters")]
+    return groups_in("chapters")
 
 
 def chapter(code: str) -> Group | None:
-    return _find("chapters", code)
+    return group_in("chapters", code)
 
 
 def selected_causes() -> list[Group]:
-    return [group for group, _ in _table("113_causes")]
+    return groups_in("113_causes")
 
 
 def selected_cause(code: str) -> Group | None:
     """The code's place among NCHS's 113 selected causes, with COVID-19 apart. Injuries (S, T) have none."""
-    return _find("113_causes", code)
+    return group_in("113_causes", code)
 
 
 def rankable_cause(code: str) -> Group | None:
     """The code's place among the commoner of the causes that NCHS ranks as leading causes of death."""
-    return _find("rankable", code)
+    return group_in("rankable", code)
 
 
 def unsuitable_kind(code: str) -> str | None:
     """ "ill-defined", "intermediate" or "nonspecific" if the code makes a poor underlying cause."""
-    group = _find("unsuitable", code)
+    group = group_in("unsuitable", code)
     return group.key if group else None
 
 

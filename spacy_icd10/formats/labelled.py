@@ -81,6 +81,9 @@ class Labels:
             )
         self._read = cutting(code_set) if records.is_clef else checking(code_set)
 
+    def is_void(self, record: Record) -> bool:
+        return "void" in self._columns and cell_text(record.cells[self._columns.index("void")]) == "1"
+
     def read(self, record: Record) -> Coded:
         row, cells, read = record.row, record.cells, self._read
         codes: tuple[str, ...] = ()
