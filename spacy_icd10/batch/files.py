@@ -66,13 +66,14 @@ def open_coded(
     accept_level: str | None = None,
     jobs: int | None = None,
     progress: bool = False,
+    by_line: bool | None = None,
     **options: Unpack[ReadOptions],
 ) -> Iterator[CodedFile]:
     """Stream (id, Certificate, Coding) for each record of a file, in order and in bounded memory."""
     if jobs is not None and jobs < 1:
         raise InputError("The number of jobs must be at least 1.")
     settings = Settings(agreement=agreement, code_set=code_set, selector=selector, accept_level=accept_level)
-    with open_records(path, **options) as records, ExitStack() as stack:
+    with open_records(path, by_line, **options) as records, ExitStack() as stack:
         records.describe()
         # Workers load a pipeline by name, so one that exists only in memory stays in this process.
         unread, processes = plan_jobs(records, jobs if isinstance(model, str | Path) else 1)
@@ -135,7 +136,7 @@ def code_file(
             code_set=code_set,
             selector=selector,
             accept_level=accept_level,
-            jobs=1 if kind == "docbin" and jobs is None else jobs,
+            jobs=1 if kind == "docbin" else jobs,
             progress=progress,
             **options,
         ) as coded,

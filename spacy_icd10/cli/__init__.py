@@ -91,7 +91,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         with _as_a_program():
             app(arguments, prog_name="spacy-icd10")
-    except (Icd10Error, OSError) as error:
+    except (Icd10Error, OSError, ImportError) as error:
         print(f"Error: {error}", file=sys.stderr)
         try:
             sys.stdout.flush()

@@ -32,7 +32,7 @@ Columns = Annotated[
         metavar="ROLE=NAME",
         help="Say what a column holds, as in line_a='Cause 1'. Roles: id, age, sex, manner, year, "
         "pregnancy, line_a ... line_h, part2, text, injury, interval_a ... interval_h. ROLE= reads none. "
-        "Repeat it for other roles, or for several columns of part2 or codes.",
+        "Repeat it for other roles, or for several columns of part2, codes or ignore.",
     ),
 ]
 Encoding = Annotated[
@@ -77,7 +77,7 @@ Jobs = Annotated[
 
 
 # The roles that may be spread over several columns.
-_REPEATABLE = ("part2", "codes", "gold_codes")
+_REPEATABLE = ("part2", "codes", "gold_codes", "ignore")
 
 
 def read_options(
@@ -108,7 +108,9 @@ def _named_columns(pairs: list[str]) -> dict[str, str | list[str]]:
         if name not in names:
             names.append(name)
         if len(names) > 1 and role not in _REPEATABLE:
-            raise InputError(f"--column names two columns for {role}. Only part2 and codes may have several.")
+            raise InputError(
+                f"--column names two columns for {role}. Only part2, codes and ignore take several."
+            )
         if len(names) > 1 and "" in names:
             raise InputError(f"--column both names a column for {role} and leaves it without one.")
     return {role: names if len(names) > 1 else names[0] for role, names in named.items()}
