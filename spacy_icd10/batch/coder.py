@@ -17,6 +17,7 @@ from ..models import review
 from ..models.case import Case
 from ..pipeline.combiner import Combiner
 from ..pipeline.component import CODING, ComponentT, components
+from ..pipeline.dictionary import DictionaryMatcher
 from ..pipeline.judge import run_all
 from ..pipeline.normalizer import Normalizer
 from ..pipeline.proposer import CodeWriter
@@ -88,6 +89,22 @@ class Coder:
             raise PipelineError("The pipeline has no component that gives codes.")
         self._reviews = any(isinstance(component, UnderlyingCause) for component in self._components)
         self.code_set = self._normalizer.code_set
+
+    def vocabulary(self) -> list[tuple[str, tuple[str, ...]]]:
+        """Every dictionary entry, drug name and override, with its codes."""
+        dictionaries = [each.dictionary for each in self._components if isinstance(each, DictionaryMatcher)]
+        for each in self._components:
+            if isinstance(each, Combiner):
+                dictionaries += [each._drugs, each._overrides]
+        return [entry for dictionary in dictionaries for entry in dictionary.entries.items()]
+
+    def abbreviations(self) -> Mapping[str, str]:
+        """What each abbreviation stands for."""
+        return self._normalizer.text.abbreviations
+
+    def code_counts(self) -> Mapping[str, int]:
+        """How often each code stood in training."""
+        return next((each.counts for each in self._components if isinstance(each, Combiner)), {})
 
     def cases(self, texts: Sequence[str]) -> list[Case]:
         """Certificates in their text form, with what every component made of them."""

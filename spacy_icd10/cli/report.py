@@ -23,11 +23,15 @@ def report(
     model: options.Model = "en_icd10",
     overrides: options.Overrides = None,
     agreement: options.Agreement = None,
+    code_set: options.CodeSet = None,
+    selector: options.Selector = None,
+    accept_level: options.AcceptLevel = None,
     jobs: options.Jobs = None,
     columns: options.Columns = None,
     encoding: options.Encoding = None,
     format: options.Format = None,
     sheet: options.Sheet = None,
+    facts: options.Facts = None,
 ) -> None:
     """Write a page on which to review and correct the codes.
 
@@ -43,8 +47,11 @@ def report(
         model=model,
         overrides=overrides,
         agreement=agreement,
+        code_set=code_set,
+        selector=selector,
+        accept_level=accept_level,
         jobs=jobs,
         progress=True,
-        **options.read_options(columns, encoding, format, sheet),
+        **options.read_options(columns, encoding, format, sheet, facts),
     )
     print(f"Wrote {output}. Certificates: {total:,}. For review: {for_review:,}.", file=sys.stderr)

@@ -12,10 +12,11 @@ from .delimited import unguarded
 from .labelled import cutting, read_codes
 from .reading import open_table
 from .source import open_source
-from .table import FilePath, cell_text, logger, row_error
+from .table import FilePath, Table, cell_text, logger, row_error
 
 _PHRASES = ("phrase", "term", "diagnosistext", "linea", "drug", "text", "cause", "phrases", "terms", "terme")
 _CODES = ("goldcodes", "codes", "code", "icd1", "icd10", "icd10code", "icd10codes", "icd", "icdcode")
+_DOWNLOAD = ("row", "goldcodes", "decision")  # the columns that mark a report's download
 
 
 def _position(header: Sequence[str], names: Sequence[str]) -> int | None:
@@ -31,11 +32,14 @@ def _score(cells: Sequence[str]) -> int:
 
 
 def read_terms(path: FilePath, code_set: CodeSet) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """(phrase, codes) from a table of the two, an Iris dictionary export or a CLEF dictionary."""
+    """(phrase, codes) from a table of the two, a report's download, or an Iris or CLEF dictionary."""
     if _is_clef_dictionary(path):
         yield from _clef_terms(path, code_set)
         return
     with open_table(path, _score, default=["phrase", "codes"]) as table:
+        if all(_position(table.columns, [name]) is not None for name in _DOWNLOAD):
+            yield from _carried_overrides(table, code_set)
+            return
         phrase, codes = _position(table.columns, _PHRASES), _position(table.columns, _CODES)
         if phrase is None and codes is not None and len(table.columns) == 2:
             phrase = 1 - codes
@@ -56,6 +60,20 @@ def read_terms(path: FilePath, code_set: CodeSet) -> Iterator[tuple[str, tuple[s
                 yield text, tuple(dict.fromkeys(found))
             elif not is_iris:  # which lists words to be ignored, too
                 raise row_error(table.name, row, "a phrase without a code" if text else "no phrase")
+
+
+def _carried_overrides(table: Table, code_set: CodeSet) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Only the overrides that the coder made: a decision on a certificate is not one on its first line."""
+    phrase, codes = _position(table.columns, ["overridephrase"]), _position(table.columns, ["overridecodes"])
+    if phrase is None or codes is None:
+        raise InputError(f"{table.name}: decisions without overrides. Give the file as --corrections.")
+    for row, cells in table.rows:
+        text = unguarded(cell_text(cells[phrase])).strip()
+        found = read_codes(cells[codes], code_set.read, table.name, row, table.columns[codes])
+        if text and found:
+            yield text, found
+        elif text or found:
+            raise row_error(table.name, row, "a phrase without a code" if text else "no phrase")
 
 
 def _is_clef_dictionary(path: FilePath) -> bool:

@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..formats import FilePath, ReadOptions
 from ..formats.writing import open_output
 from .contents import QUEUE_LIMIT, gather
+from .earlier import read_earlier_page
 from .page import render
 
 __all__ = ["write_report"]
@@ -24,6 +25,9 @@ def write_report(
     model: Model = DEFAULT_MODEL,
     overrides: Overrides | None = None,
     agreement: float | None = None,
+    code_set: str | None = None,
+    selector: str | None = None,
+    accept_level: str | None = None,
     jobs: int | None = None,
     progress: bool = False,
     **options: Unpack[ReadOptions],
@@ -31,19 +35,23 @@ def write_report(
     """Code a file, and write one offline page with an overview and the `limit` least sure certificates."""
     if limit < 0:
         raise InputError("The limit must be 0 or more.")
+    inputs = [path, options.get("facts"), None if isinstance(overrides, Mapping) else overrides]
     with (
-        open_output(output, [path, None if isinstance(overrides, Mapping) else overrides]) as file,
+        open_output(output, inputs) as file,
         open_coded(
             path,
             model=model,
             overrides=overrides,
             agreement=agreement,
+            code_set=code_set,
+            selector=selector,
+            accept_level=accept_level,
             jobs=jobs,
             progress=progress,
             **options,
         ) as coded,
     ):
-        contents = gather(coded, limit, include_accepted)
+        contents = gather(coded, limit, include_accepted, read_earlier_page(output))
         source = "standard input" if str(path) == "-" else Path(path).absolute().name
         file.write(render(contents, coded.coder, source).encode("utf-8", "replace"))
     return Summary(contents.overview.certificates, contents.overview.for_review)

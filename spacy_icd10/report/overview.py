@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..codes.groups import Group, is_ill_defined
+from ..codes.groups import Group, chapter, is_ill_defined
+from ..codes.titles import title
 from ..coding import Coding
-from ..tabulation import LEVELS
 
 _TOP = 10
 
@@ -15,6 +15,11 @@ class Bar(NamedTuple):
     group: Group
     deaths: int
     accepted: int
+
+
+def _category(code: str) -> Group:
+    key = code if code.startswith("U07") else code[:3]  # COVID-19 shares U07 with unrelated disorders
+    return Group(key, title(key))
 
 
 class Overview:
@@ -41,10 +46,10 @@ class Overview:
         return sum(deaths for (code, _), deaths in self._causes.items() if is_ill_defined(code))
 
     def leading_causes(self) -> list[Bar]:
-        return self._bars(LEVELS["category"])[:_TOP]
+        return self._bars(_category)[:_TOP]
 
     def chapters(self) -> list[Bar]:
-        return self._bars(LEVELS["chapter"])
+        return self._bars(chapter)
 
     def uncoded_phrases(self) -> list[tuple[str, int]]:
         return sorted(self._uncoded.items(), key=lambda item: (-item[1], item[0]))[:_TOP]

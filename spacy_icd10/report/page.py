@@ -2,23 +2,30 @@
 
 import base64
 import hashlib
+import shlex
 from importlib.resources import files
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from jinja2 import Environment, StrictUndefined
 
 from .contents import Contents
 from .payload import payload
+from .vocabulary import vocabulary
 
 if TYPE_CHECKING:
     from ..batch.coder import Coder
 
-# Joined into one module, in this order: each uses only those before it.
-_SCRIPTS = ("common", "decisions", "download", "lookup", "certificate", "queue", "controls")
+# Joined into one module, in this order. The last one starts the page.
+_SCRIPTS = (
+    *("common", "storage", "answers", "overrides", "download", "search", "find-codes", "lookup"),
+    *("form", "certificate", "queue", "list", "decide", "earlier", "controls"),
+)
 
 
 def render(contents: Contents, coder: "Coder", source: str) -> str:
     style, script = _asset("page.css"), "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    download_name = f"{PurePath(source).stem}-decisions.csv"
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -34,9 +41,12 @@ def render(contents: Contents, coder: "Coder", source: str) -> str:
         source=source,
         model=coder.name,
         overview=contents.overview,
-        queued=len(contents.queue),
+        queued=sum(not entry.is_spare for entry in contents.queue),
         full_length=contents.full_length,
-        data=payload(contents, coder.code_set) | {"source": source},
+        data=payload(contents, coder.code_set) | {"source": source, "downloadName": download_name},
+        vocabulary=vocabulary(coder) if contents.queue else {"terms": {}, "counts": {}, "synonyms": {}},
+        merge=shlex.join(["spacy-icd10", "code", source, "--corrections", download_name, "-o", "final.csv"]),
+        download_name=shlex.quote(download_name),
     )
 
 

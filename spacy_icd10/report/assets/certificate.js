@@ -1,60 +1,16 @@
-// Drawing one certificate: the form with its evidence, then the codes.
+// Drawing the open certificate: its facts, form, codes, rules and queries.
 
 const STATE_NAMES = { waiting: "Waiting", unsaved: "Not saved", accepted: "Accepted", corrected: "Corrected" };
-const FORM_LINES = 4;
 const NUMBER_KEYS = 9;
 
 const badge = (state) => element("span", { className: `badge ${state}` }, STATE_NAMES[state]);
-const nameOf = (entry) => entry.fields.id ?? `Row ${entry.row}`;
+const items = (texts) => texts.map((text) => element("li", {}, text));
 
-// The codes on show, in the order of their number keys. A removed code keeps its place, so keys do not shift.
+// The codes on show, in the order of their number keys. A code keeps its place through edits, so keys do not shift.
 function listedCodes(entry) {
-  const own = [...new Set([...modelAnswer(entry).codes, ...answerOf(entry).codes])];
-  return { own, others: entry.runnersUp.map(([code]) => code).filter((code) => !own.includes(code)) };
-}
-
-function highlighted(entry, name) {
-  const kept = answerOf(entry).codes;
-  const evidence = entry.codes
-    .map(([code, , , field, start, end]) => ({ code, field, start, end }))
-    .filter(({ code, field }) => field === name && kept.includes(code));
-  const uncoded = entry.uncoded.filter(([field]) => field === name).map(([, start, end]) => ({ start, end }));
-  const characters = [...(entry.fields[name] ?? "")]; // offsets count code points, as Python does
-  const edges = [0, characters.length, ...[...evidence, ...uncoded].flatMap(({ start, end }) => [start, end])];
-  const cuts = [...new Set(edges)].sort((first, second) => first - second);
-  return cuts.slice(1).map((end, index) => {
-    const text = characters.slice(cuts[index], end).join("");
-    const covers = (passage) => passage.start < end && end <= passage.end;
-    const covering = evidence.filter(covers);
-    if (!covering.length) {
-      return uncoded.some(covers) ? element("mark", { className: "uncoded", title: "No code" }, text) : text;
-    }
-    const mark = element("mark", {}, text);
-    mark.style.background = about(covering[0].code).color;
-    const ending = covering.filter((passage) => passage.end === end).map(({ code }) => code);
-    if (ending.length) mark.dataset.codes = ending.join(" ");
-    return mark;
-  });
-}
-
-function formRows(entry) {
-  const row = (name, interval, ...headings) =>
-    element(
-      "tr",
-      {},
-      ...headings,
-      element("td", {}, element("div", { className: "text" }, ...highlighted(entry, name))),
-      element("td", { className: "interval" }, interval ?? ""),
-    );
-  const depth = Math.max(FORM_LINES, report.lines.findLastIndex((name) => entry.fields[name]) + 1);
-  const rows = report.lines.slice(0, depth).map((name, index) => {
-    const letter = name.replace("line_", "");
-    const part = index ? [] : [element("th", { rowSpan: depth }, "Part I")];
-    return row(name, entry.fields[`interval_${letter}`], ...part, element("th", {}, letter));
-  });
-  rows.push(row("part2", "", element("th", { colSpan: 2 }, "Part II")));
-  if (entry.fields.injury) rows.push(row("injury", "", element("th", { colSpan: 2 }, "Injury")));
-  return rows;
+  const runnersUp = (entry.runnersUp ?? []).map(([code]) => code);
+  const codes = [...(entry.listed ?? [...modelAnswer(entry).codes, ...runnersUp]), ...savedAnswer(entry).codes, ...answerOf(entry).codes];
+  return (entry.listed = [...new Set(codes)]);
 }
 
 // Buttons say what they do in data-action and data-code, for the controls to act on.
@@ -64,51 +20,62 @@ function codeButton(action, code, label, ariaLabel) {
   return button;
 }
 
-function codeRow(entry, code, index, strength) {
+// The only figure is a code's chance of being the underlying cause. It goes once the coder has chosen another.
+function chanceOf(entry, code) {
+  const chance = code === entry.underlying ? entry.confidence : new Map(entry.runnersUp).get(code);
+  return typeof chance === "number" && answerOf(entry).underlying === entry.underlying ? ` · ${percent(chance)}` : "";
+}
+
+function codeRow(entry, code, index) {
   const { codes, underlying } = answerOf(entry);
   const isKept = codes.includes(code);
-  const isRemoved = !isKept && modelAnswer(entry).codes.includes(code);
-  const asUnderlying = new Map([...entry.runnersUp, [entry.underlying, entry.confidence]]);
-  const chance = asUnderlying.has(code) ? ` · ${percent(asUnderlying.get(code))}` : "";
+  const given = entry.codes.find(([other]) => other === code);
+  const isRunnerUp = !given && !isKept && new Map(entry.runnersUp).has(code);
+  const note = isRunnerUp ? "runner-up" : !isKept ? "removed" : given ? given[1] : "added";
   let choice = "";
-  if (code === underlying) choice = element("span", { className: "chosen" }, `Underlying${chance}`);
+  if (code === underlying) choice = element("span", { className: "chosen" }, `Underlying${chanceOf(entry, code)}`);
   else if (about(code).mayBeUnderlying) {
-    choice = codeButton("underlying", code, `Choose${chance}`, `Make ${code} the underlying cause`);
+    choice = codeButton("underlying", code, `Choose${chanceOf(entry, code)}`, `Make ${code} the underlying cause`);
   }
   const toggle = isKept ? codeButton("remove", code, "Remove", `Remove ${code}`) : codeButton("add", code, "Add", `Add ${code}`);
   return element(
     "tr",
-    { className: code === underlying ? "underlying" : isRemoved ? "removed" : "" },
+    { className: code === underlying ? "underlying" : note },
     element("td", { className: "narrow" }, index < NUMBER_KEYS ? element("kbd", {}, index + 1) : ""),
     element("td", { className: "narrow" }, codeChip(code)),
-    element("td", { className: "title" }, about(code).title),
-    element("td", { className: "narrow number" }, strength),
+    element("td", {}, element("span", { className: "title" }, about(code).title), " ", note && element("span", { className: "badge" }, note)),
     element("td", { className: "narrow" }, choice),
     element("td", { className: "narrow number" }, toggle),
   );
 }
 
-function codeRows(entry) {
-  const { own, others } = listedCodes(entry);
-  const strengths = new Map(entry.codes.map(([code, chance, source]) => [code, source === "override" ? source : percent(chance)]));
-  const heading = (text, ...rest) => element("tr", { className: "heading" }, element("th", { colSpan: rest.length ? 3 : 6 }, text), ...rest);
-  const columns = [element("th", { className: "narrow number" }, "Probability"), element("th", { colSpan: 2, className: "narrow" }, "Underlying cause")];
-  return [
-    own.length ? heading("Codes", ...columns) : heading("No codes"),
-    ...own.map((code, index) => codeRow(entry, code, index, strengths.get(code) ?? "added")),
-    ...(others.length ? [heading("Other runners-up for the underlying cause")] : []),
-    ...others.map((code, index) => codeRow(entry, code, own.length + index, "")),
-  ];
+function drawNotes(id, texts) {
+  byId(id).hidden = !texts.length;
+  byId(id).lastElementChild.replaceChildren(...items(texts));
+}
+
+function drawActions(entry) {
+  const answer = answerOf(entry);
+  const isCorrection = !isSameAnswer(answer, modelAnswer(entry));
+  const others = waitingLike(entry).length;
+  byId("save").textContent = isCorrection ? "Save correction" : "Accept";
+  byId("same").textContent = `${isCorrection ? "Save for" : "Accept"} all ${number(others + 1)} that read the same`;
+  byId("same").hidden = !others;
 }
 
 function drawCertificate(entry) {
-  const details = ["age", "sex", "manner", "year"].filter((name) => entry.fields[name]);
+  const { underlying } = answerOf(entry);
+  const details = report.details.filter((name) => entry.fields[name]);
   byId("name").textContent = nameOf(entry);
-  byId("details").textContent = details.map((name) => `${name} ${entry.fields[name]}`).join(" · ");
+  byId("details").textContent = details.map((name) => `${name.replace("_", " ")} ${entry.fields[name]}`).join(" · ");
+  byId("cause").replaceChildren(...(underlying ? ["Underlying cause ", codeChip(underlying)] : ["No underlying cause"]));
   byId("status").replaceChildren(badge(stateOf(entry)));
-  byId("reasons").replaceChildren(...entry.review.map((reason) => element("li", {}, reason)));
+  byId("reasons").replaceChildren(...items(sentences(entry.review)));
   byId("form").replaceChildren(...formRows(entry));
-  byId("codes").replaceChildren(...codeRows(entry));
-  byId("save").textContent = isChanged(entry) ? "Save correction" : "Accept";
-  byId("undo").disabled = stateOf(entry) === "waiting";
+  const rows = listedCodes(entry).map((code, index) => codeRow(entry, code, index));
+  byId("codes").replaceChildren(...(rows.length ? rows : [element("tr", {}, element("td", { className: "quiet" }, "No codes."))]));
+  byId("rule").textContent = `Why the model chose ${entry.underlying ?? "no cause"}${entry.rule ? ` (${entry.rule})` : ""}`;
+  drawNotes("trace", sentences(entry.trace));
+  drawNotes("queries", sentences(entry.queries));
+  drawActions(entry);
 }

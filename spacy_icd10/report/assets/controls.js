@@ -2,110 +2,127 @@
 
 let isRemoving = false; // x was pressed, and a number is awaited
 
-function say(message) {
-  byId("message").textContent = message;
+function move(index) {
+  justDecided = false;
+  goTo(index);
 }
 
-function change(action, code) {
-  const isRefused = action === "underlying" && !about(code).mayBeUnderlying;
-  if (action === "remove") removeCode(current(), code);
-  else if (!isRefused) addCode(current(), code, action === "underlying");
-  drawQueue();
-  say(isRefused ? `${code} may not be an underlying cause.` : "");
-  byId("certificate").focus({ preventScroll: true });
-}
-
-function save() {
-  const entry = current();
-  if (lacksUnderlying(entry)) return say("Choose an underlying cause first.");
-  setAnswer(entry, { ...answerOf(entry), saved: true });
-  const outcome = `${nameOf(entry)} ${stateOf(entry)}.`;
-  say(goToNextUndecided() ? outcome : `${outcome} Nothing in this list is waiting: download your decisions.`);
-}
-
-function undo() {
-  forgetAnswer(current());
-  goTo(position);
-}
-
-function forgetAll() {
-  if (!confirm("Clear every decision in this report? Files that you have downloaded are kept.")) return;
-  for (const row of [...answers.keys()]) forgetAnswer(entryByRow.get(row));
-  applyFilters();
+function filter() {
+  justDecided = false;
+  const isClearing = !shown.length && !byId("search").value;
+  applyFilters(isClearing ? lastOpen : undefined);
 }
 
 function findPhrase(phrase) {
   byId("search").value = phrase;
   byId("reason").value = byId("state").value = "";
-  applyFilters();
-  byId("queue").scrollIntoView();
+  filter();
+  showQueue();
 }
 
 function pressNumber(key, action) {
-  const { own, others } = listedCodes(current());
-  const code = [...own, ...others][key - 1];
+  const code = listedCodes(current())[key - 1];
   if (code) change(action, code);
+  else say(`No code has the number ${key}.`, true);
 }
 
 const KEYS = {
-  j: () => goTo(position + 1),
-  k: () => goTo(position - 1),
-  a: save,
+  j: () => move(position + 1),
+  k: () => move(position - 1),
+  a: () => save(),
+  s: () => save({ withSame: true }),
+  n: () => (byId("without-cause") ? byId("without-cause").click() : say("Press a to save. It asks for n if there is no underlying cause.")),
+  o: takeOffer,
   u: undo,
   c: () => byId("lookup").focus(),
   x: () => {
     isRemoving = true;
     say("Remove which code? Press its number.");
   },
+  "/": () => byId("search").select(),
 };
 
-function isFormInView() {
-  const { top } = byId("form").getBoundingClientRect();
-  return top < innerHeight - 100 && byId("certificate").getBoundingClientRect().bottom > 100;
+const showQueue = () => byId("queue").scrollIntoView({ block: "end" });
+
+function leaveBox(event) {
+  const isSearch = event.target.id === "search";
+  if (event.key !== "Escape" && !(event.key === "Enter" && isSearch)) return;
+  event.preventDefault(); // Escape would empty a search that found something
+  if (event.key === "Escape" && isSearch && !shown.length) clearSearch();
+  focusCertificate();
 }
+
+function clearSearch() {
+  byId("search").value = "";
+  filter();
+}
+
+function focusCertificate() {
+  document.activeElement.blur();
+  byId("sheet").focus({ preventScroll: true });
+}
+
+// The digit on a key, also where the layout needs Shift for it, as in French.
+const keyOf = (event) => (/^Digit[1-9]$/.test(event.code) && event.key !== "/" ? event.code.at(-1) : event.key.toLowerCase());
 
 function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.key === "Shift") return;
-  const key = event.key.toLowerCase();
-  if (event.target.matches("input, select")) {
-    if (key === "escape" || (key === "enter" && event.target.id === "search")) {
-      event.preventDefault(); // Escape would empty the search
-      event.target.blur();
-    }
-    return;
-  }
+  if (event.ctrlKey || event.metaKey || event.altKey || event.key === "Shift" || event.isComposing) return;
+  if (event.target.matches("input")) return leaveBox(event);
+  const key = keyOf(event);
   const numberAction = isRemoving ? "remove" : "underlying";
-  if (isRemoving) say("");
-  isRemoving = false;
-  if (key === "/") {
-    event.preventDefault();
-    return byId("search").select();
+  if (isRemoving && !event.repeat) {
+    say("");
+    isRemoving = false;
   }
-  const action = /^[1-9]$/.test(key) ? () => pressNumber(key, numberAction) : KEYS[key];
+  if (key === "escape" && !shown.length) return clearSearch();
+  const action = /^[1-9]$/.test(key) ? () => pressNumber(key, numberAction) : Object.hasOwn(KEYS, key) && KEYS[key];
+  if (!action) return;
+  event.preventDefault(); // in a filter, a letter would choose an option
   // A key that is held down may move through the queue, but must not accept it.
-  if (!action || !current() || (event.repeat && !"jk".includes(key))) return;
-  event.preventDefault();
-  if (isFormInView()) action();
-  else byId("certificate").scrollIntoView({ block: "nearest" }); // nothing is decided unseen
+  if (event.repeat && !"jk".includes(key)) return;
+  showQueue();
+  focusCertificate();
+  if (current() || "/u".includes(key)) action();
+  else say("No certificate is open, so that key did nothing.", true);
 }
 
-byId("search").oninput = applyFilters;
-byId("reason").onchange = byId("state").onchange = applyFilters;
-byId("earlier").onclick = () => turnPage(-1);
-byId("later").onclick = () => turnPage(1);
-byId("save").onclick = save;
-byId("undo").onclick = undo;
-byId("forget").onclick = forgetAll;
-byId("download").onclick = downloadDecisions;
+// The first click of two may have put another certificate or button under the pointer.
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !event.target.closest("button") || event.target.closest("nav")) return;
+  event.stopPropagation();
+  focusCertificate();
+}
+
+const BUTTONS = {
+  earlier: () => move(pageStart() - PAGE),
+  later: () => move(pageStart() + PAGE),
+  save: KEYS.a,
+  same: KEYS.s,
+  undo,
+  forget: forgetAll,
+  download: downloadDecisions,
+  "offer-yes": takeOffer,
+  "offer-no": () => offerOverride(undefined),
+  "downloaded-close": () => (byId("downloaded").hidden = true),
+};
+
+for (const [id, action] of Object.entries(BUTTONS)) {
+  byId(id).onclick = () => {
+    action();
+    if (id !== "earlier" && id !== "later") focusCertificate(); // or Space, to scroll, would press the button again
+  };
+}
+byId("search").oninput = byId("reason").onchange = byId("state").onchange = filter;
+byId("list").onclick = ({ target }) => target.closest("button") && move(Number(target.closest("button").dataset.index));
 byId("codes").onclick = ({ target: { dataset } }) => dataset.action && change(dataset.action, dataset.code);
 for (const button of byId("phrases").querySelectorAll("button")) button.onclick = () => findPhrase(button.textContent);
 setUpLookup((code, asUnderlying) => change(asUnderlying ? "underlying" : "add", code));
 addEventListener("keydown", onKey);
-addEventListener("storage", () => {
-  loadAnswers();
-  drawQueue();
-});
+addEventListener("click", ignoreSecondClick, { capture: true });
+addEventListener("click", () => (isRemoving = false));
+addEventListener("storage", onStorage);
 
-loadAnswers();
+loadWork();
 listReasons();
-applyFilters();
+returnToPlace();
+inSpareTime([prepareLookup, ...searchPreparations()]);

@@ -1,0 +1,95 @@
+// Finding codes by their first characters, by the coder's own terms, or by words of their titles.
+
+const SMALL_WORDS = / (?:of|the|an|to|in|on|at|by|for|and|or|nos|unspecified|de|du|des|la|le|les)(?= )/g;
+const LONGEST_QUERY = 12; // words
+let vocabulary;
+
+// British and US spellings meet, as do "B12" and "B 12".
+const termSpelling = (text) =>
+  spelled(text)
+    .replace(SMALL_WORDS, "")
+    .replace(/([a-z])(\d)/g, "$1 $2")
+    .replace(/[ao]e(?=[a-rt-z]|s[a-z])/g, "e")
+    .replace(/(tum|lab|behavi)our/g, "$1or");
+
+function loadVocabulary() {
+  if (vocabulary) return;
+  const { terms, counts, synonyms } = JSON.parse(byId("vocabulary").textContent);
+  const sources = [
+    ...Object.entries(terms).map(([codes, joined]) => ({ codes: codes.split(" "), joined, isTitle: false })),
+    ...[...knownCodes.values()].map(({ code, title }) => ({ codes: [code], joined: title, isTitle: true })),
+  ];
+  vocabulary = { unread: slices(sources, 500), terms: [], counts, synonyms: new Map(Object.entries(synonyms)) };
+}
+
+function readSomeTerms() {
+  for (const { codes, joined, isTitle } of vocabulary.unread.pop() ?? []) {
+    for (const term of joined.split("|")) {
+      // ICD-10 puts in brackets the words that do not narrow a code.
+      const narrowing = isTitle ? term.replace(/\(.*?\)|\[.*?\]/g, "") : term;
+      const text = termSpelling(term);
+      vocabulary.terms.push({ text, codes, isTitle, length: wordsOf(narrowing === term ? text : termSpelling(narrowing)).length });
+    }
+  }
+}
+
+function prepareLookup() {
+  loadVocabulary();
+  inSpareTime(vocabulary.unread.map(() => readSomeTerms));
+}
+
+const commonness = (code) => Math.log(1 + (vocabulary.counts[code] ?? 0));
+
+// A term may hold a word in another form, or as a stem: "diabet" for "diabetes", "coronari" for "coronary".
+function wordPatterns(word) {
+  const stem = word.replace(/(?<=...)(?:s|es|e|ed|ing|y|ies|al|ic|ive|ion|ation|ity|icity|ia|ous|ant|ancy|ary|ence|ency|ent|ism)$/, "");
+  const forms = [word, word.replace(/(?<=...)[se]$/, ""), word.replace(/y$/, "i"), stem, `${word}s`];
+  const whole = ` (?:${forms.join("|")}) `;
+  const start = word.replace(/(?<=^h|an|isch|leuk)ae?$/, "[ae]"); // half of a British "ae"
+  return { whole: new RegExp(whole), begun: new RegExp(word.length > 1 ? ` ${start}|${whole}` : whole) };
+}
+
+// Scores the codes of each term that has all the words. The term that says just that comes first. Among the
+// others a common code rises, and each word that was not asked for counts against it.
+function scoreTerms(words, scores, handicap = 0) {
+  const patterns = [...words].sort((first, second) => second.length - first.length).map(wordPatterns);
+  for (const { text, codes, isTitle, length } of vocabulary.terms) {
+    if (!patterns.every(({ begun }) => begun.test(text))) continue;
+    const unfinished = patterns.filter(({ whole }) => !whole.test(text)).length;
+    const extra = Math.max(0, length - words.length);
+    const fit = extra || unfinished ? -2.5 * Math.sqrt(extra) - 2 * unfinished : isTitle ? 20 : 30;
+    codes.forEach((code, index) => {
+      const score = fit + commonness(fit > 0 ? codes[0] : code) - index - handicap;
+      if (!(scores.get(code) >= score)) scores.set(code, score);
+    });
+  }
+}
+
+function findByWords(query) {
+  const words = wordsOf(spelled(query.replace(/\b(\p{L})\.(?=\p{L}\b)/gu, "$1"))).slice(0, LONGEST_QUERY);
+  const typed = wordsOf(termSpelling(words.join(" ")));
+  if (typed.join("").length < 2) return { codes: [] };
+  const expanded = wordsOf(termSpelling(words.map((word) => vocabulary.synonyms.get(word) ?? word).join(" ")));
+  const scores = new Map();
+  scoreTerms(typed, scores);
+  if (expanded.length && String(expanded) !== String(typed)) scoreTerms(expanded, scores, 1);
+  const isLoose = !scores.size && expanded.length > 1 && expanded.length < 7;
+  if (isLoose) expanded.forEach((_, left) => scoreTerms(expanded.filter((_, index) => index !== left), scores));
+  return { codes: [...scores.keys()].sort((first, second) => scores.get(second) - scores.get(first)), isLoose };
+}
+
+function findByCode(start) {
+  const longer = [...knownCodes.keys()].filter((code) => code.startsWith(start) && code !== start);
+  longer.sort((first, second) => commonness(second) - commonness(first));
+  return knownCodes.has(start) || (report.takesAnyCode && start.length >= 3) ? [start, ...longer] : longer;
+}
+
+// The codes, likeliest first. `isLoose` says that a word of the query had to be left out.
+function findCodes(query) {
+  loadVocabulary();
+  const [, category, rest] = query.trim().toUpperCase().match(/^([A-Z]\d\d?)\.?(\d{0,4})$/) ?? [];
+  const codes = category ? findByCode(rest ? `${category}.${rest}` : category) : [];
+  if (codes.length || rest) return { codes };
+  while (vocabulary.unread.length) readSomeTerms();
+  return findByWords(query);
+}

@@ -1,0 +1,51 @@
+"""The look-up, with the shipped coder's vocabulary."""
+
+from .pages import is_in_view, result
+
+FIRST = {
+    "i219": "I21.9",
+    "heart attack": "I21.9",
+    "broken hip": "S72.0",
+    "COPD": "J44.9",
+    "c.o.p.d.": "J44.9",
+    "CHF": "I50.0",
+    "afib": "I48",
+    "fentanyl": "T40.4",
+    "heroin": "T40.1",
+    "diabetes": "E14.9",
+    "diab": "E14.9",
+    "type 2 diabetes": "E11.9",
+    "stroke": "I64",
+    "covid": "U07.1",
+    "fall": "W19",
+    "hypertension": "I10",
+    "lung canc": "C34.9",
+    "cancer of the pancreas": "C25.9",
+    "Parkinson's": "G20",
+    "alzheimers": "G30.9",
+    "intracerebral ha": "I61.9",
+    "hemorrhage intracerebral": "I61.9",
+    "kidney failure": "N19",
+    "B12 deficiency": "E53.8",
+}
+
+
+def found(page, words):
+    page.fill("#lookup", words)
+    return page.locator("#found .code").all_text_contents()
+
+
+def test_the_likeliest_code_comes_first_and_the_list_scrolls(work_on, coder):
+    page = work_on([result(1)], coder=coder)
+    assert {words: "".join(found(page, words)[:1]) for words in FIRST} == FIRST
+    assert set(found(page, "overdose")[:2]) == {"T50.9", "X44"}
+    assert found(page, "I21.7") == found(page, "constructor xyzzy qqq") == []
+
+    assert len(found(page, "fracture")) == 40
+    for _ in range(6):
+        page.keyboard.press("PageDown")
+    assert is_in_view(page, "#found-48[aria-selected]")
+    assert is_in_view(page, "#form .text")
+    code = page.text_content("#found-48 .code")
+    page.keyboard.press("Enter")
+    assert page.text_content("#codes .added .code") == code
