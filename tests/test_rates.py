@@ -47,6 +47,14 @@ def test_other_columns_are_summed_over(tmp_path):
     assert [(row["population"], row["rate"]) for row in totals(tmp_path)] == [(150_000, 26)]
 
 
+def test_the_population_covers_the_years_of_the_deaths(tmp_path):
+    people, deaths = "Year,population\n2020,400\n2021,600\n", "year,underlying_cause\n2020,I64\n"
+    assert totals(tmp_path, people, deaths + "2021,I64\n")[0]["rate"] == 200
+    assert totals(tmp_path, people, deaths, by="year")[0]["rate"] == 250
+    with pytest.raises(InputError, match="covers 2 years, and the deaths only 1"):
+        totals(tmp_path, people, deaths)
+
+
 def test_rates_by_age_group(tmp_path):
     people = "age_group,population\n25-29,500\n30-34,500\n"
     young, *_ = totals(tmp_path, people, by="age_group")

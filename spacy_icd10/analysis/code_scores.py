@@ -25,12 +25,13 @@ def _chapter(code: str) -> str:
 
 
 _is_external = lru_cache(65536)(EXTERNAL_CAUSES.__contains__)
-_DEPTHS: dict[str, Callable[[Set[str]], set[str]]] = {
+_View = Callable[[Set[str]], set[str]]
+_DEPTHS: dict[str, _View] = {
     "4 characters": lambda codes: {code[:5] for code in codes},
     "3 characters": lambda codes: {code[:3] for code in codes},
     "chapter": lambda codes: set(map(_chapter, codes)),
 }
-_VIEWS = {**_DEPTHS, "external": lambda codes: set(filter(_is_external, codes))}
+_VIEWS: dict[str, _View] = {**_DEPTHS, "external": lambda codes: set(filter(_is_external, codes))}
 
 
 class CodeScores:

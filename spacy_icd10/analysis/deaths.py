@@ -22,6 +22,7 @@ _NAMES = {
     "review": ("review",),
     "query": ("query",),
     "void": ("void",),
+    "year": ("year",),
     "count": ("deaths", "count", "freq", "frequency", "number of deaths", "death count", "n deaths"),
 }
 # These name a count in a table of causes, but could be anything beside certificates.
@@ -68,6 +69,7 @@ class CodedTable:
 
     def __init__(self, table: Table, named: Named) -> None:
         self.table, self._named = table, named
+        self.years: set[str] = set()  # of the deaths read so far
         self._present = set(map(plain_name, table.columns))
         self.at = {role: self._find(role, usual) for role, usual in _NAMES.items()}
 
@@ -117,12 +119,12 @@ class CodedTable:
         return []
 
     def deaths(self, strata: Sequence[int], with_ages: bool, wanted: Sequence[str]) -> Iterator[Deaths]:
-        """Of the roles codes and query, only the `wanted` are read. Void records are left out."""
+        """Of the roles codes, query and year, only the `wanted` are read. Void records are left out."""
         name, columns = self.table.name, self.table.columns
         rows = iter(self.table.rows)
         first = list(islice(rows, _FIRST_ROWS))
         at = self.at | {"count": self._count_column(first, strata)}
-        at |= {role: [] for role in ("codes", "query") if role not in wanted}
+        at |= {role: [] for role in ("codes", "query", "year") if role not in wanted}
         for i in at["count"]:
             logger.warning("%s: each row counts as the number of deaths in its column %s.", name, columns[i])
         age_at, read_age = self.ages() if with_ages else ((), None)
@@ -134,6 +136,7 @@ class CodedTable:
             if any(cell_text(cells[i]).strip().lower() in ("1", "1.0", "true") for i in at["void"]):
                 voids += times
             elif times:
+                self.years.update(cell_text(cells[i]).strip() for i in at["year"])
                 causes = [read_code(cells[i], read, name, row, columns[i]) for i in at["underlying_cause"]]
                 yield Deaths(
                     row,

@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..formats import FilePath
 from ..formats.columns import CAUSE_SCORE, find_column, list_columns, plain_name
 from ..formats.reading import open_table
-from ..formats.table import Table, cell_text, row_error
+from ..formats.table import Table, cell_text, logger, row_error
 from ..values import read_sex
 from .ages import AGE_GROUPS, STANDARDS, Span, band_name, band_of, read_span
 from .rates import crude_rate, standardised_rate
@@ -37,7 +37,10 @@ class Population:
         with open_table(
             path, lambda cells: CAUSE_SCORE * any(plain_name(c) in _SIZES for c in cells)
         ) as table:
-            rows = _read(table, [name for name in by if name not in age_groups], bool(age_groups))
+            columns = [name for name in by if name not in age_groups]
+            year = ["year"] if "year" in map(plain_name, table.columns) else []
+            rows = _read(table, columns, year, bool(age_groups))
+        self._years = len({values.get("year") for values, _, _ in rows})
         spans = {span for _, span, _ in rows if span}
         starts = sorted({int(first) for first, _ in spans})
         if any(band_of(span, starts) is None for span in spans):
@@ -68,6 +71,20 @@ class Population:
                 named = {n: band_name(band_of(span, AGE_GROUPS[n]) or 0, AGE_GROUPS[n]) for n in age_groups}
                 band = band_of((span[0], span[0]), self.bands or [0]) or 0
                 self._people[self._key([(values | named)[name] for name in by])][band] += size
+
+    def check_years(self, years: int) -> None:
+        """For deaths of several years taken together. `years` is 0 if their file does not say."""
+        if "year" in map(plain_name, self._by) or max(years, 1) == self._years:
+            return
+        if 0 < years < self._years:
+            raise InputError(
+                f"{self.name}: it covers {self._years} years, and the deaths only {years}. "
+                "Remove the other years, or add --by year."
+            )
+        if years:
+            logger.warning("%s: the deaths span %d years, so it must hold person-years.", self.name, years)
+        else:
+            logger.warning("%s: its %d years are added up.", self.name, self._years)
 
     def _key(self, stratum: Sequence[str]) -> tuple[Any, ...]:
         return tuple(map(_comparable, self._by, stratum))
@@ -102,7 +119,7 @@ def _comparable(column: str, value: str) -> Any:
 
 
 def _read(
-    table: Table, by: Sequence[str], needs_ages: bool
+    table: Table, by: Sequence[str], kept: Sequence[str], needs_ages: bool
 ) -> list[tuple[dict[str, str], Span | None, float]]:
     names = list(map(plain_name, table.columns))
     size_at, age_at = (next((names.index(n) for n in usual if n in names), None) for usual in (_SIZES, _AGES))
@@ -111,6 +128,7 @@ def _read(
         raise InputError(f"{table.name}: no column {missing}. Columns: {list_columns(table.columns)}.")
     strata = {name: find_column(table.name, table.columns, name) for name in by}
     summed = {i: set[bool]() for i in range(len(names)) if i not in (size_at, *strata.values())}
+    strata |= {name: names.index(name) for name in kept}
     rows = []
     for row, cells in table.rows:
         texts = [cell_text(cell).strip() for cell in cells]

@@ -78,9 +78,12 @@ def tabulate(
                 f"{table.name}: no column of ages. Name it with --column age=NAME.\n"
                 f"Columns: {list_columns(table.columns)}."
             )
+        needed += ["year"] if people else []
         deaths = coded.deaths(list(strata.values()), bool(age_groups or bands or infants), needed)
         grouped = [(by.index(name), AGE_GROUPS[name]) for name in age_groups]
         tables = _count(table.name, deaths, count, grouping, grouped, bands)
+    if people:
+        people.check_years(len(coded.years - {""}))
     own = [*COLUMNS, *(RATE_COLUMNS if people else ())]
     headings = unique_names([*own, *(table.columns[strata[n]] if n in strata else n for n in by)])[len(own) :]
     if people and (unmatched := sum(not people.size(stratum) for stratum in tables)):

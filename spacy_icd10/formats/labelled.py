@@ -68,11 +68,12 @@ class Labels:
 
     def __init__(self, records: Records, code_set: CodeSet) -> None:
         roles = records.roles
-        # Beside a gold column, codes and underlying_cause are a model's answers.
-        if "gold_codes" in roles or "gold_underlying" in roles:
+        # Beside gold columns, codes and underlying_cause are a model's answers.
+        if "gold_codes" in roles or {"gold_underlying", "underlying_cause"} <= roles.keys():
             self.codes, self.underlying = roles.get("gold_codes"), roles.get("gold_underlying")
         else:
-            self.codes, self.underlying = roles.get("codes"), roles.get("underlying_cause")
+            self.codes = roles.get("codes")
+            self.underlying = roles.get("gold_underlying", roles.get("underlying_cause"))
         self._file, self._columns = records.table.name, records.table.columns
         if self.codes is None and self.underlying is None:
             raise InputError(
