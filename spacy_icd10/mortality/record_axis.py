@@ -46,7 +46,7 @@ class RecordCode(NamedTuple):
     reason: str = ""  # empty unless it was merged or rewritten
 
 
-class Dropped(NamedTuple):
+class LeftOut(NamedTuple):
     mention: int
     reason: str
 
@@ -87,7 +87,7 @@ WRITTEN = (
     _merge("Q05.9", "Q03.9", "Q05.4"),
     _merge("Q39.0", "Q39.2", "Q39.1"),
 )
-# Dropped beside an underlying cause that says the same, and more.
+# LeftOut beside an underlying cause that says the same, and more.
 _SUBSUMED = tuple(Rewrite("B24", hiv, "underlying", "") for hiv in ("B20", "B21", "B22", "B23"))
 
 
@@ -181,14 +181,14 @@ class RecordAxis:
         parts: Sequence[int],
         code_set: CodeSet,
         year: int | None = None,
-    ) -> tuple[tuple[RecordCode, ...], tuple[Dropped, ...]]:
+    ) -> tuple[tuple[RecordCode, ...], tuple[LeftOut, ...]]:
         """The record codes in the order of the form, and the mentions that are in none of them.
 
         `parts` are the indices of the mentions that the underlying cause was made from.
         """
         codes = merged(mentions)
         record: dict[str, RecordCode] = {}
-        left_out: list[Dropped] = []
+        left_out: list[LeftOut] = []
         for own in codes:
             if own.code in self._table and own.code != underlying:
                 _, rewrite, other = max(
@@ -197,7 +197,7 @@ class RecordAxis:
                 if rewrite and rewrite.becomes != own.code:
                     reason = _reason(own.code, rewrite.relation, other.code, rewrite.becomes)
                     if not rewrite.becomes:
-                        left_out += [Dropped(index, reason) for index in own.mentions]
+                        left_out += [LeftOut(index, reason) for index in own.mentions]
                         codes = [each for each in codes if each is not own]  # it displaces no other
                         continue
                     if code_set.in_use(rewrite.becomes, year):

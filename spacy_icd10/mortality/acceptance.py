@@ -1,0 +1,85 @@
+"""Calibrates the confidence on held-out certificates, and finds how much of it holds an agreement."""
+
+from collections.abc import Sequence
+from operator import mul
+from typing import Any
+
+import numpy as np
+
+from .confidence import UNCALIBRATED, sigmoid
+
+NEVER = 2.0  # a threshold that no confidence reaches
+_FEWEST_TO_ACCEPT = 30
+_FEWEST_TO_RAISE = 300  # with fewer, the margin for chance alone would send everything to review
+_PULL, _PULL_WHEN_ADAPTING = 1.0, 30.0  # towards the earlier weights
+_STEPS = 10_000  # to which a confidence is rounded
+
+Trial = tuple[np.ndarray, np.ndarray]  # held-out certificates' confidences, and whether each was right
+
+
+def least_confidence(confidences: np.ndarray, is_right: np.ndarray, agreement: float) -> float:
+    """The lowest confidence at which accepted certificates hold `agreement`, with a margin for chance."""
+    order = np.argsort(-confidences, kind="stable")
+    confidences, count = confidences[order], np.arange(1, len(order) + 1)
+    # What happened is noisy, and what was predicted may be biased. Their mean is steadier than either.
+    held = np.cumsum((is_right[order] + confidences) / 2) / count
+    margin = 0.7 * np.sqrt(agreement * (1 - agreement) / count)
+    ends_tie = np.diff(confidences, append=-1) < 0
+    enough = np.flatnonzero((held - margin >= agreement) & (count >= _FEWEST_TO_ACCEPT) & ends_tie)
+    if not len(enough):
+        return NEVER
+    return 0.0 if enough[-1] == len(order) - 1 else float(confidences[enough[-1]])
+
+
+def _fit_logistic(signs: np.ndarray, is_right: np.ndarray, earlier: np.ndarray, pull: float) -> np.ndarray:
+    """Weights that stay near the earlier ones where there is little to go on."""
+    from scipy.optimize import minimize
+    from scipy.special import expit
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        scores, change = signs @ weights, weights - earlier
+        total = np.logaddexp(0, scores).sum() - scores @ is_right + pull * change @ change / 2
+        return total, signs.T @ (expit(scores) - is_right) + pull * change
+
+    return np.asarray(minimize(loss, earlier, jac=True, method="L-BFGS-B").x)
+
+
+class Calibration:
+    """For one source, selector and accept level: the weights of the signs, and how they fared."""
+
+    def __init__(self, weights: Sequence[float] = UNCALIBRATED, trials: Sequence[Trial] = ()) -> None:
+        self.weights, self.trials = tuple(weights), tuple(trials)
+        self._thresholds: dict[float, float] = {}
+
+    def confidence(self, signs: Sequence[float]) -> float:
+        return round(sigmoid(sum(map(mul, self.weights, signs))) * _STEPS) / _STEPS
+
+    def threshold(self, agreement: float) -> float:
+        """The highest that any trial calls for, so adapting never lowers it."""
+        found = self._thresholds.get(agreement)
+        if found is None:
+            found = max((least_confidence(*trial, agreement) for trial in self.trials), default=NEVER)
+            self._thresholds[agreement] = found
+        return found
+
+    def refitted(
+        self, signs: Sequence[Sequence[float]], is_right: Sequence[bool], is_plain: Sequence[bool]
+    ) -> "Calibration":
+        """This one, moved towards more certificates. The plain ones have no other reason for review."""
+        if self.trials and sum(is_plain) < _FEWEST_TO_RAISE:
+            return self
+        right, plain = np.array(is_right, bool), np.array(is_plain, bool)
+        pull = _PULL_WHEN_ADAPTING if self.trials else _PULL
+        fitted = Calibration(
+            _fit_logistic(np.array(signs, float), right, np.array(self.weights), pull).tolist()
+        )
+        confidences = np.array([fitted.confidence(each) for each in signs])
+        return Calibration(fitted.weights, (*self.trials, (confidences[plain], right[plain])))
+
+    def state(self) -> dict[str, Any]:
+        trials = [[np.round(each * _STEPS).astype(np.int16), is_right] for each, is_right in self.trials]
+        return {"weights": list(self.weights), "trials": trials}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "Calibration":
+        return cls(state["weights"], [(steps / _STEPS, is_right) for steps, is_right in state["trials"]])

@@ -1,0 +1,62 @@
+"""How often the rules' answer is the official one, judged without the network."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..certificate import PART2
+from .agreement import agrees
+from .selector import Ruled
+
+_FEWEST = 5
+_LEAST_WEIGHT = 0.03
+_UNTRAINED = 1.0  # about 73%
+
+
+def _features(ruled: Ruled) -> list[str]:
+    mentions, _, selection, code_set = ruled
+    answer, kind = selection.code, f"{code_set.name == 'who'} {mentions[0].is_written}"
+    rivals = [("+" if m[1] < PART2 else "*") + m[0] for m in mentions if m[0] != answer]
+    return [answer, selection.rule, kind, f"{kind} {selection.is_certain}", *rivals]
+
+
+class Reliability:
+    """A logistic regression on the answer, the steps, and the other codes. A rare code counts for nothing."""
+
+    def __init__(self, weights: dict[str, float] | None = None) -> None:
+        self.weights = weights or {}
+
+    def __call__(self, ruled: Ruled) -> float:
+        """The log-odds."""
+        weights = self.weights
+        return sum(filter(None, map(weights.get, _features(ruled))), weights.get("", _UNTRAINED))
+
+    def fit(self, examples: Sequence[tuple[Ruled, str]]) -> None:
+        """Starts from the weights that it has, and keeps near them where the examples say little."""
+        from scipy.optimize import minimize
+        from scipy.sparse import csr_array
+        from scipy.special import expit
+
+        rows = [["", *_features(ruled)] for ruled, _ in examples]
+        is_right = np.array([agrees(ruled.selection.code, official) for ruled, official in examples])
+        counts = Counter(name for row in rows for name in row)
+        columns = {name: n for n, name in enumerate(name for name, k in counts.items() if k >= _FEWEST)}
+        if not columns:
+            return
+        cells = [(n, columns[name]) for n, row in enumerate(rows) for name in row if name in columns]
+        table = csr_array((np.ones(len(cells)), np.array(cells).T), (len(rows), len(columns)))
+        before = np.array([self(ruled) for ruled, _ in examples])
+        scale = 1 / np.sqrt(1 + table.sum(0) / 20)  # puts common and rare features on one footing
+
+        def loss(steps: np.ndarray) -> tuple[float, np.ndarray]:
+            changes = steps * scale
+            scores = before + table @ changes
+            total = np.logaddexp(0, scores).sum() - scores @ is_right + changes @ changes
+            return total, (table.T @ (expit(scores) - is_right) + 2 * changes) * scale
+
+        fitted = minimize(loss, np.zeros(len(columns)), jac=True, method="L-BFGS-B", options={"maxiter": 80})
+        weights = {"": _UNTRAINED, **self.weights}
+        for name, change in zip(columns, (fitted.x * scale).tolist()):
+            weights[name] = weights.get(name, 0.0) + change
+        self.weights = {n: round(w, 2) for n, w in weights.items() if abs(w) >= _LEAST_WEIGHT or not n}

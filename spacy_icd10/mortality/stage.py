@@ -1,0 +1,202 @@
+"""Stage 2 as a whole: from the readings of certificates to their verdicts, and how it learns."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import product
+from random import Random
+from typing import Any
+
+from ..codes.code_set import CodeSet, get_code_set
+from . import queries, review
+from .acceptance import Calibration
+from .agreement import agrees
+from .confidence import runners_up, signs
+from .judging import Judge, Judgement, coarsened, edit_and_select
+from .record_axis import RecordAxis, Rewrite
+from .record_mining import mine
+from .reliability import Reliability
+from .selector import Ruled
+from .verdict import ACCEPT_LEVELS, LEARNED, SELECTORS, Doubts, Labelled, Reading, Settings, Verdict, trace
+
+__all__ = ["Doubts", "Labelled", "Mortality", "Reading", "Settings", "Verdict", "trace"]
+
+TEXT = "text"
+_CACHE_SIZE = 30_000
+_LEAST_FOR_CODES = 0.7  # codes are mostly so easy that the average would carry any doubtful certificate
+_SURE = 0.995  # above it, there are no runners-up
+_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 2500  # of each file of codes
+_UNCALIBRATED = Calibration()
+
+
+def source_of(reading: Reading, code_set: CodeSet) -> str:
+    """The kind of certificate, each of which is calibrated apart."""
+    for mention in reading.mentions:
+        if not mention.is_written:
+            return TEXT
+    if code_set.name == "who":
+        return "who codes"
+    age = reading.facts.age
+    return "us infants' codes" if age is not None and age < 1 else "us codes"
+
+
+def _code_set(labelled: Labelled) -> CodeSet:
+    return get_code_set(labelled.code_set, labelled.extra_codes)
+
+
+def official(underlying: str, ruled: Ruled) -> str:
+    """An official cause in today's codes. A late maternal death is O96 or O97, whatever an office wrote."""
+    answer = ruled.selection.code
+    if underlying[0] == "O" and answer.startswith(("O96", "O97")):
+        return answer
+    return ruled.code_set.convert(underlying, ruled.facts.year) or underlying
+
+
+def _split_codes_only(labelled: Sequence[Labelled]) -> tuple[list[Labelled], list[Labelled]]:
+    """Those to learn from, and a part of each file of codes to calibrate on."""
+    by_source = defaultdict(list)
+    for each in labelled:
+        by_source[each.source].append(each)
+    kept, held_out = by_source.pop(TEXT, []), []
+    for members in by_source.values():
+        Random(0).shuffle(members)
+        count = min(int(len(members) * _HELD_OUT_SHARE), _MOST_HELD_OUT)
+        held_out += members[:count]
+        kept += members[count:]
+    return kept, held_out
+
+
+class Mortality:
+    """Untrained, it follows the rules and the written merges, and accepts nothing. Threads may share it."""
+
+    def __init__(self) -> None:
+        self.judge = Judge()
+        self._calibrations: dict[str, Calibration] = {}
+        self._before_adapting: dict[str, Calibration] = {}
+        self._cache: dict[Any, tuple[Judgement, Doubts, Verdict]] = {}
+
+    def decide(self, readings: Sequence[Reading], settings: Settings) -> list[Verdict]:
+        """A verdict for each reading. It does not depend on the readings beside it, or on those before."""
+        if len(self._cache) > _CACHE_SIZE:
+            self._cache = {}  # not cleared: another thread may be reading the old one
+        cache = self._cache
+        keys = [(reading[0], coarsened(reading[1]), settings) for reading in readings]
+        entries = list(map(cache.get, keys))
+        new = [n for n, entry in enumerate(entries) if entry is None]
+        patterns = list(dict.fromkeys([keys[n][:2] for n in new]))
+        judged = (
+            dict(zip(patterns, self.judge(patterns, settings.code_set, settings.selector))) if new else {}
+        )
+        calibrations: dict[str, tuple[Calibration, float]] = {}
+        verdicts = []
+        for reading, key, entry in zip(readings, keys, entries):
+            if entry is None or entry[1] != reading.doubts:
+                source = source_of(reading, settings.code_set)
+                if source not in calibrations:
+                    calibrations[source] = (
+                        self._calibration(settings, source),
+                        self.threshold(settings, source),
+                    )
+                judgement = entry[0] if entry else judged[key[:2]]
+                verdict = _verdict(judgement, reading.doubts, settings.accept_level, *calibrations[source])
+                entry = cache[key] = (judgement, reading.doubts, verdict)
+            verdicts.append(entry[2])
+        return verdicts
+
+    def _calibration(self, settings: Settings, source: str) -> Calibration:
+        """That of the source. Codes of a kind that was not in training are judged as others, or as text."""
+        for name in (source,) if source == TEXT else (source, "us codes", "who codes", TEXT):
+            if found := self._calibrations.get(f"{name}/{settings.selector}/{settings.accept_level}"):
+                return found
+        return _UNCALIBRATED
+
+    def threshold(self, settings: Settings, source: str = TEXT) -> float:
+        """The least confidence at which a certificate is accepted. Above 1, none is."""
+        least = self._calibration(settings, source).threshold(settings.agreement)
+        return least if source == TEXT else max(least, _LEAST_FOR_CODES)
+
+    def fit(self, labelled: Sequence[Labelled], held_out: Sequence[Labelled] = ()) -> None:
+        """Learns the record axis and the selector, and calibrates. If it has learned before, it adapts."""
+        self._before_adapting = dict(self._calibrations)
+        labelled, codes_held_out = _split_codes_only(labelled)
+        edited = [edit_and_select(*each.reading[:2], _code_set(each)) for each in labelled]
+        pairs = list(zip(edited, labelled))
+        self.judge.record_axis = mine(
+            self.judge.record_axis,
+            ((own.mentions, frozenset(each.codes), each.underlying) for own, each in pairs if each.codes),
+        )
+        examples = [
+            (own.ruled, official(each.underlying, own.ruled))
+            for own, each in pairs
+            if own.ruled and each.underlying
+        ]
+        self.judge.reliability.fit(examples)
+        self.judge.selector.fit(examples)
+        self.calibrate([*codes_held_out, *held_out])
+
+    def calibrate(self, held_out: Sequence[Labelled]) -> None:
+        """Fits the confidence and thresholds of each source in `held_out`, which nothing has learned from."""
+        rows = defaultdict(list)
+        for name, row in self._trial(held_out):
+            rows[name].append(row)
+        for name, found in rows.items():
+            self._calibrations[name] = self._before_adapting.get(name, _UNCALIBRATED).refitted(*zip(*found))
+        self._cache = {}
+
+    def _trial(
+        self, held_out: Sequence[Labelled]
+    ) -> Iterator[tuple[str, tuple[Sequence[float], bool, bool]]]:
+        """For each certificate and calibration: the signs, whether it was right, and whether it is plain."""
+        by_code_set = defaultdict(list)
+        for each in held_out:
+            if each.underlying:
+                by_code_set[_code_set(each)].append((each.reading, each.underlying))
+        for (code_set, members), selector in product(by_code_set.items(), SELECTORS):
+            judged = self.judge([reading[:2] for reading, _ in members], code_set, selector)
+            for (reading, given), judgement in zip(members, judged):
+                if judgement.underlying and judgement.ruled:
+                    wanted = official(given, judgement.ruled)
+                    is_plain = not review.with_doubts(judgement.review, reading.doubts)
+                    for level in ACCEPT_LEVELS:
+                        is_right = agrees(judgement.underlying, wanted, level)
+                        name = f"{source_of(reading, code_set)}/{selector}/{level}"
+                        yield name, (signs(judgement, reading.doubts, level), is_right, is_plain)
+
+    def state(self) -> dict[str, Any]:
+        """What it has learned, as plain values and arrays."""
+        return {
+            "rewrites": [list(rewrite) for rewrite in self.judge.record_axis.rewrites],
+            "selector": self.judge.selector.state(),
+            "reliability": self.judge.reliability.weights,
+            "calibrations": {name: each.state() for name, each in self._calibrations.items()},
+        }
+
+    def load(self, state: dict[str, Any]) -> None:
+        self.judge.record_axis = RecordAxis(Rewrite(*row) for row in state["rewrites"])
+        self.judge.selector.load(state["selector"])
+        self.judge.reliability = Reliability(state["reliability"])
+        self._calibrations = {name: Calibration.from_state(s) for name, s in state["calibrations"].items()}
+        self._before_adapting, self._cache = {}, {}
+
+
+def _verdict(
+    judgement: Judgement, doubts: Doubts, level: str, calibration: Calibration, threshold: float
+) -> Verdict:
+    underlying, ruled = judgement.underlying, judgement.ruled
+    reasons = review.with_doubts(judgement.review, doubts)
+    confidence, selection, rule = None, None, ""
+    others: tuple[tuple[str, float], ...] = ()
+    if underlying and ruled:
+        selection = ruled.selection
+        rule = selection.rule if underlying == selection.code else LEARNED
+        confidence = calibration.confidence(signs(judgement, doubts, level))
+        if confidence < _SURE:
+            others = runners_up(judgement, doubts, confidence)
+        if confidence < threshold:
+            reasons += (review.low_confidence(underlying, confidence, others),)
+    keys = tuple(map(review.key, reasons)) if reasons else ()
+    asked = (
+        judgement.queries + queries.of_abbreviations(doubts.ambiguous)
+        if doubts.ambiguous
+        else judgement.queries
+    )
+    return Verdict(*judgement[:6], confidence, others, rule, selection, reasons, keys, asked)
