@@ -18,9 +18,7 @@ from .term_sources import TermSource
 Glossary = dict[str, list[str]]
 
 # The longest ending that fits is replaced. A word with none, such as an eponym or Latin, is kept.
-_ENDINGS = dict(
-    pair.split(">")
-    for pair in """
+_CHANGES = """
     itis>ite oma>ome omas>omes osis>ose oses>oses iasis>iase ysis>yse esis>ese stasis>stase axis>axie
     ia>ie ias>ies rrhea>rrhee rrhoea>rrhee pnea>pnee rrhage>rragie rrhages>rragies ism>isme asm>asme
     pathy>pathie tomy>tomie trophy>trophie megaly>megalie cephaly>cephalie dactyly>dactylie plasty>plastie
@@ -35,13 +33,13 @@ _ENDINGS = dict(
     cranial>cranien ectasis>ectasie paresis>paresie agenesis>agenesie dysgenesis>dysgenesie somy>somie
     ploidy>ploidie cytic>cytaire oplastic>oplasique rplastic>rplasique splastic>splasique ear>eaire
     ilar>ilaire obar>obaire ocin>ocine azin>azine atin>atine idin>idine
-    """.split()
-)
+"""
+_ENDINGS = dict(change.split(">") for change in _CHANGES.split())
 _ENDING = re.compile(rf"(?<=.)(?:{'|'.join(_ENDINGS)})$")
 _LETTERS = [
     (re.compile(english), french)
     for english, french in (
-        ("(?<=[hmnlgpc])ae(?=[a-z])", "e"),
+        ("(?<=[hmnlgpck])ae(?=[a-z])", "e"),
         ("hemorrh", "hemorr"),
         ("o?esophag", "oesophag"),
         ("leuk", "leuc"),
@@ -54,11 +52,12 @@ _LETTERS = [
     )
 ]
 # These divide a term into parts that keep their order in French.
-_DIVIDERS = frozenset(
-    """, of in with without due to by from on at and or for during following after into through as
+_DIVIDING = """
+    , of in with without due to by from on at and or for during following after into through as
     affecting causing complicating complicated involving caused associated secondary than while between
-    except not under injured""".split()
-)
+    except not under injured
+"""
+_DIVIDERS = frozenset(_DIVIDING.split())
 _TOKEN = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*|,")
 _POSSESSIVE = re.compile(r"['’]s\b|\(s\)")
 _LABEL = re.compile(r"[a-z]?\d\w*|[b-z]|[ivx]+")  # follows its noun in both languages: type 2, hepatitis B
