@@ -1,6 +1,6 @@
 """Times a review page with a full queue: opening it, and answering each kind of key.
 
-Needs the `test` extra and Chromium. Times are the CPU time of the page's main thread, with the wall time beside.
+Needs the `test` extra and Chromium. CPU time is that of all the browser's processes.
 """
 
 import argparse
@@ -12,7 +12,7 @@ from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
 from spacy_icd10 import Certificate
 from spacy_icd10.batch.files import open_coded
@@ -37,14 +37,13 @@ def write_page(source: Path, size: int, path: Path) -> None:
 
 
 class Stopwatch:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, browser: Browser, page: Page) -> None:
         self._page = page
-        self._session = page.context.new_cdp_session(page)
-        self._session.send("Performance.enable", {"timeDomain": "threadTicks"})
+        self._session = browser.new_browser_cdp_session()
 
     def _cpu(self) -> float:
-        metrics = self._session.send("Performance.getMetrics")["metrics"]
-        return next(float(metric["value"]) for metric in metrics if metric["name"] == "ThreadTime")
+        processes = self._session.send("SystemInfo.getProcessInfo")["processInfo"]
+        return float(sum(process["cpuTime"] for process in processes))
 
     def time(self, action: Callable[[], object]) -> tuple[float, float]:
         """CPU and wall seconds until the page has drawn the action's result."""
@@ -54,7 +53,7 @@ class Stopwatch:
         return self._cpu() - cpu, time.perf_counter() - wall
 
     def wait_until_idle(self) -> None:
-        while self.time(partial(self._page.wait_for_timeout, 500))[0] > 0.02:
+        while self.time(partial(self._page.wait_for_timeout, 500))[0] > 0.05:
             pass
 
 
@@ -75,12 +74,12 @@ def main() -> None:
         print(f"{'slowest, in ms':<28}{'CPU':>8}{'wall':>8}")
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1280, "height": 720})
-        page.goto(path.as_uri())
-        watch = Stopwatch(page)
+        watch = Stopwatch(browser, page)
         watch.wait_until_idle()
-        show("opening", [watch.time(page.reload)])
+        show("opening", [watch.time(partial(page.goto, path.as_uri()))])
         watch.wait_until_idle()
         for name, opener, keys in (
+            ("a key that does nothing", "", "zzz"),
             ("moving", "", "jjjkk"),
             ("editing, saving, undoing", "", "a2aaauu"),
             ("deciding all the same", "", "sss"),

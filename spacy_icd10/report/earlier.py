@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..formats import FilePath
 
 _DATA = re.compile(rb'<script type="application/json" id="data">([^<]*)</script>')
-# A page copies what it inherits when it is first opened, so only unopened pages in between need more than one.
+# A page copies what it inherits when it is first opened, so only unopened pages make a chain.
 _MOST_STORES = 5
 
 

@@ -86,6 +86,16 @@ def test_no_underlying_cause_takes_a_key_of_its_own(work_on):
     assert decisions(page) == [("n1", "", ""), ("n2", "S06.5", "")]
 
 
+def test_a_refused_key_stops_the_save_that_follows_it(work_on):
+    page = work_on([result(1, runners_up=[("S06.5", 0.1)]), result(2)])
+    for keys in ("2a", "9a"):
+        page.keyboard.type(keys)
+        assert is_open(page) == ("n1", "Waiting")
+    assert page.text_content("#message").startswith("Not saved. No code has the number 9.")
+    page.keyboard.press("a")
+    assert decisions(page) == [("n1", "I21.9", "I21.9")]
+
+
 def test_an_edit_leaves_the_decision_in_the_download_until_it_is_saved(work_on):
     page = work_on(results(2))
     page.keyboard.type("ak2")
@@ -160,8 +170,8 @@ def test_a_repeated_correction_becomes_an_override_for_its_whole_phrase(work_on)
     assert overrides(page) == []
 
 
-@pytest.mark.parametrize("keys", ["aa", "1a1a"])
-def test_an_acceptance_is_no_override(visit, report_of, keys):
+@pytest.mark.parametrize("keys", ["aa", "2a2a"])
+def test_accepting_or_selecting_makes_no_override(visit, report_of, keys):
     page = visit(report_of([result(1, text="Frailty"), result(2, text="Frailty")]))
     page.keyboard.type(f"{keys}o")
     assert overrides(page) == []

@@ -4,6 +4,7 @@ import csv
 import shutil
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from spacy_icd10 import code_file
@@ -122,6 +123,14 @@ def test_decisions_reach_the_results_also_after_excel_has_saved_them(
         cells = [[cell.lstrip("0'") for cell in row.values()] for row in rows]
         csv.writer(file, delimiter=";").writerows([list(rows[0]), *cells])
     assert merged(deaths, nlp, decisions) == expected
+
+    book = openpyxl.Workbook()
+    for row in [list(rows[0]), *cells]:
+        book.active.append([int(cell) if cell.isdigit() else cell or None for cell in row])
+    for cell in book.active[book.active.max_row]:  # openpyxl would take the text for a formula
+        cell.data_type = "s" if isinstance(cell.value, str) else cell.data_type
+    book.save(tmp_path / "decisions.xlsx")
+    assert merged(deaths, nlp, tmp_path / "decisions.xlsx") == expected
 
 
 def test_a_download_of_0_2_merges_but_is_no_list_of_overrides(deaths, nlp, tmp_path):

@@ -26,6 +26,7 @@ FIRST = {
     "intracerebral ha": "I61.9",
     "hemorrhage intracerebral": "I61.9",
     "kidney failure": "N19",
+    "alzhiemer": "G30.9",
     "B12 deficiency": "E53.8",
 }
 

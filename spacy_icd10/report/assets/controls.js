@@ -23,7 +23,7 @@ function findPhrase(phrase) {
 function pressNumber(key, action) {
   const code = listedCodes(current())[key - 1];
   if (code) change(action, code);
-  else say(`No code has the number ${key}.`, true);
+  else refuse(`No code has the number ${key}.`);
 }
 
 const KEYS = {

@@ -3,9 +3,16 @@
 const undoable = []; // each step is the entries that it decided, with their earlier work
 let justDecided = false; // the coder has done nothing since the last step, so Undo means that step
 let offered; // the entry whose correction is on offer as an override
+let refused; // the entry on which an edit was just refused, and why
+
+function refuse(reason) {
+  refused = { entry: current(), reason };
+  say(reason, true);
+}
 
 function change(action, code) {
-  if (action === "underlying" && !about(code).mayBeUnderlying) return say(`${code} may not be an underlying cause.`, true);
+  if (action === "underlying" && !about(code).mayBeUnderlying) return refuse(`${code} may not be an underlying cause.`);
+  refused = undefined;
   const entry = current();
   if (action === "remove") removeCode(entry, code);
   else addCode(entry, code, action === "underlying");
@@ -27,6 +34,10 @@ function save({ withSame = false, withoutCause = false } = {}) {
   const entry = current();
   const decision = answerOf(entry);
   if (!decision.underlying && !withoutCause) return askForCause(withSame);
+  // A quick "2, a" must not save the model's answer because the 2 was refused.
+  const refusal = refused?.entry === entry && !withoutCause && refused.reason;
+  refused = undefined;
+  if (refusal) return say(`Not saved. ${refusal} Save again to keep ${decision.underlying}.`, true);
   const entries = [entry, ...(withSame ? waitingLike(entry) : [])];
   undoable.push(entries.map((each) => [each, workOn(each)]));
   for (const each of entries) {

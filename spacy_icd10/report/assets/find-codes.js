@@ -2,6 +2,7 @@
 
 const SMALL_WORDS = / (?:of|the|an|to|in|on|at|by|for|and|or|nos|unspecified|de|du|des|la|le|les)(?= )/g;
 const LONGEST_QUERY = 12; // words
+const EXACT = 30; // the least that a term scores which says just what was asked
 let vocabulary;
 
 // British and US spellings meet, as do "B12" and "B 12".
@@ -43,7 +44,7 @@ const commonness = (code) => Math.log(1 + (vocabulary.counts[code] ?? 0));
 // A term may hold a word in another form, or as a stem: "diabet" for "diabetes", "coronari" for "coronary".
 function wordPatterns(word) {
   const stem = word.replace(/(?<=...)(?:s|es|e|ed|ing|y|ies|al|ic|ive|ion|ation|ity|icity|ia|ous|ant|ancy|ary|ence|ency|ent|ism)$/, "");
-  const forms = [word, word.replace(/(?<=...)[se]$/, ""), word.replace(/y$/, "i"), stem, `${word}s`];
+  const forms = [word, word.replace(/(?<=...)[se]$/, ""), word.replace(/y$/, "i"), stem, `${stem}e`, `${word}s`];
   const whole = ` (?:${forms.join("|")}) `;
   const start = word.replace(/(?<=^h|an|isch|leuk)ae?$/, "[ae]"); // half of a British "ae"
   return { whole: new RegExp(whole), begun: new RegExp(word.length > 1 ? ` ${start}|${whole}` : whole) };
@@ -57,7 +58,7 @@ function scoreTerms(words, scores, handicap = 0) {
     if (!patterns.every(({ begun }) => begun.test(text))) continue;
     const unfinished = patterns.filter(({ whole }) => !whole.test(text)).length;
     const extra = Math.max(0, length - words.length);
-    const fit = extra || unfinished ? -2.5 * Math.sqrt(extra) - 2 * unfinished : isTitle ? 20 : 30;
+    const fit = extra || unfinished ? -2.5 * Math.sqrt(extra) - 2 * unfinished - 3 * (codes.length - 1) : isTitle ? EXACT : EXACT + 10;
     codes.forEach((code, index) => {
       const score = fit + commonness(fit > 0 ? codes[0] : code) - index - handicap;
       if (!(scores.get(code) >= score)) scores.set(code, score);
@@ -73,9 +74,24 @@ function findByWords(query) {
   const scores = new Map();
   scoreTerms(typed, scores);
   if (expanded.length && String(expanded) !== String(typed)) scoreTerms(expanded, scores, 1);
-  const isLoose = !scores.size && expanded.length > 1 && expanded.length < 7;
-  if (isLoose) expanded.forEach((_, left) => scoreTerms(expanded.filter((_, index) => index !== left), scores));
-  return { codes: [...scores.keys()].sort((first, second) => scores.get(second) - scores.get(first)), isLoose };
+  const isLoose = !scores.size;
+  if (isLoose) scoreLoosely(expanded, scores);
+  return { codes: ranked(scores), isLoose };
+}
+
+// Forgives the ends of the words, which may be misspelled, or else leaves out one word.
+function scoreLoosely(words, scores) {
+  if (words.some((word) => word.length > 4)) scoreTerms(words.map((word) => word.slice(0, 4)), scores);
+  if (scores.size || words.length < 2 || words.length > 6) return;
+  words.forEach((_, left) => scoreTerms(words.filter((_, index) => index !== left), scores));
+}
+
+// Codes that start like the best match, or an exact one, rise above common ones that only shared a term with the words.
+function ranked(scores) {
+  const good = Math.min(EXACT / 2, Math.max(...scores.values()));
+  const letters = new Set([...scores].filter(([, score]) => score >= good).map(([code]) => code[0]));
+  const score = (code) => scores.get(code) + 4 * letters.has(code[0]);
+  return [...scores.keys()].sort((first, second) => score(second) - score(first));
 }
 
 function findByCode(start) {
@@ -84,7 +100,7 @@ function findByCode(start) {
   return knownCodes.has(start) || (report.takesAnyCode && start.length >= 3) ? [start, ...longer] : longer;
 }
 
-// The codes, likeliest first. `isLoose` says that a word of the query had to be left out.
+// The codes, likeliest first. `isLoose` says that nothing matched the query as it was typed.
 function findCodes(query) {
   loadVocabulary();
   const [, category, rest] = query.trim().toUpperCase().match(/^([A-Z]\d\d?)\.?(\d{0,4})$/) ?? [];

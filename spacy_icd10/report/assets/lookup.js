@@ -30,7 +30,7 @@ function setUpLookup(onChoice) {
     const query = input.value.trim();
     const { codes, isLoose } = query ? findCodes(query) : { codes: [] };
     found = codes;
-    const summary = isLoose ? "No code matches every word. These come close." : `${counted(found.length, "code")}.`;
+    const summary = isLoose ? "No code matches exactly. These come close." : `${counted(found.length, "code")}.`;
     byId("found-hint").textContent = found.length ? `${summary} Enter adds one. Shift+Enter makes it the underlying cause.` : "No code matches.";
     byId("found-box").hidden = !query;
     input.ariaExpanded = String(Boolean(query));

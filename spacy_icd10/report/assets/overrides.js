@@ -19,8 +19,9 @@ function findLesson(entry, { codes }) {
   const evidence = evidenceOf(entry);
   const added = codes.filter((code) => !modelAnswer(entry).codes.includes(code));
   const wrong = evidence.filter(({ code }) => !codes.includes(code));
-  const suspects = [wrong, uncodedOf(entry), evidence].find((passages) => passages.length);
-  if (!suspects || !(added.length || wrong.length)) return null;
+  const isNewCode = added.some((code) => !new Map(entry.runnersUp).has(code)); // else the coder only selected
+  const suspects = [wrong, ...(isNewCode ? [uncodedOf(entry), evidence] : [])].find((passages) => passages.length);
+  if (!suspects) return null;
   const phrase = wholePhrase(entry, suspects[0]);
   if (!suspects.every((passage) => overlap(passage, phrase))) return null;
   const kept = evidence.filter((passage) => overlap(passage, phrase) && codes.includes(passage.code));

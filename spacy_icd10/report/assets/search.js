@@ -10,7 +10,7 @@ function searchText(entry) {
   const answer = entry.work?.draft ?? entry.work?.decision;
   if (!entry.searchText || entry.searchedAnswer !== answer) {
     const codes = [...answerOf(entry).codes, ...Object.values(entry.lineCodes ?? {}).flat()];
-    entry.searchText = searchable([nameOf(entry), ...causesOf(entry)].join(" ")) + codeWords(codes);
+    entry.searchText = [searchable([nameOf(entry), ...causesOf(entry)].join(" ")), codeWords(codes)].join("");
     entry.searchedAnswer = answer;
   }
   return entry.searchText;
@@ -19,10 +19,10 @@ function searchText(entry) {
 // The entries with every word of the query. A short word or a number must stand whole, if any entry has it so.
 function holdingWords(entries, query) {
   for (const word of wordsOf(searchable(query))) {
-    const [start, whole] = [` ${word}`, ` ${word} `];
-    entries = entries.filter((entry) => searchText(entry).includes(start));
+    const [start, whole] = [new RegExp(` ${word}`), new RegExp(` ${word} `)];
+    entries = entries.filter((entry) => start.test(searchText(entry)));
     if (word.length >= SHORTEST_START && !/\d/.test(word)) continue;
-    const exact = entries.filter((entry) => entry.searchText.includes(whole));
+    const exact = entries.filter((entry) => whole.test(entry.searchText));
     if (exact.length) entries = exact;
   }
   return entries;
