@@ -1,15 +1,18 @@
 """A death certificate, and its way into and out of the text of a Doc."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import date
 from functools import lru_cache
+from itertools import repeat
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import values
+from .values.breaks import on_one_line, unwrapped
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -83,12 +86,15 @@ class Certificate:
             object.__setattr__(self, "intervals", _as_lines(self.intervals))
 
     def to_text(self) -> str:
-        """The text form. Line breaks in a field become spaces one for one, so offsets in it stay true."""
+        """The text form. A field stays on one line and keeps its length, so offsets in it stay true.
+
+        A line break in a cause becomes a semicolon, or a space where it only wraps a phrase.
+        """
         lines = list(self.part1)
         while lines and not lines[-1]:
             lines.pop()
         if ":" in "".join(lines):
-            lines = [f"Part I: {line}" if _LABEL.match(_one_line(line)) else line for line in lines]
+            lines = [f"Part I: {line}" if _LABEL.match(line) else line for line in lines]
         if self.part2:
             lines.append(f"Part II: {self.part2}")
         if any(self.intervals):
@@ -113,16 +119,36 @@ class Certificate:
         if self.injury_date:
             lines.append(f"Injury date: {self.injury_date}")
         text = "\n".join(lines)
-        if text.count("\n") >= len(lines) or "\r" in text:
-            return "\n".join(map(_one_line, lines))
+        if text and (text.count("\n") >= len(lines) or "\r" in text):
+            if len(text) > MAX_LENGTH:  # it is not read
+                return text
+            return self._without_breaks().to_text()
         return text
+
+    def _without_breaks(self) -> "Certificate":
+        causes: dict[str, Any] = {
+            "part1": tuple(map(on_one_line, self.part1)),
+            "part2": on_one_line(str(self.part2 or "")),
+            "injury": on_one_line(str(self.injury or "")),
+            "intervals": tuple(unwrapped(str(text)) for text in self.intervals),
+        }
+        facts = {name: getattr(self, name) for name in _READERS}
+        return Certificate(**causes, **{k: v if v is None else unwrapped(str(v)) for k, v in facts.items()})
+
+    @classmethod
+    def from_columns(cls, count: int, columns: Mapping[str, Iterable[Any]]) -> list["Certificate"]:
+        """Many certificates from the values of each field, several times as fast as one by one.
+
+        `part1` and `intervals` must hold tuples of texts.
+        """
+        certificates = list(map(object.__new__, repeat(cls, count)))
+        for field in fields(cls):
+            column = columns.get(field.name, repeat(field.default))
+            deque(map(getattr(cls, field.name).__set__, certificates, column), maxlen=0)
+        return certificates
 
     def to_doc(self, nlp: "Language") -> "Doc":
         return nlp.make_doc(self.to_text())
-
-
-def _one_line(text: str) -> str:
-    return text.replace("\n", " ").replace("\r", " ")
 
 
 def _as_lines(lines: str | Sequence[str | None]) -> tuple[str, ...]:

@@ -1,3 +1,4 @@
+import re
 from datetime import date
 
 import pytest
@@ -30,8 +31,8 @@ def test_a_field_is_never_read_as_a_label_or_a_line_break(part1, part2, injury):
     text = Certificate(part1, part2, injury=injury).to_text()
     form = Form(text)
     fields = [*enumerate(part1), (PART2, part2), (INJURY, injury)]
-    assert [(slot, line) for slot, _, line in form.lines] == [
-        (slot, field.replace("\n", " ").replace("\r", " ")) for slot, field in fields if field
+    assert [(slot, re.sub(r"[;\s]", " ", line)) for slot, _, line in form.lines] == [
+        (slot, re.sub(r"[;\s]", " ", field)) for slot, field in fields if field
     ]
     assert all(text[start : start + len(line)] == line for _, start, line in form.lines)
     assert (form.age, form.sex, form.manner) == (None, None, None)
@@ -74,7 +75,8 @@ def test_a_field_is_never_read_as_a_label_or_a_line_break(part1, part2, injury):
         (values.read_interval, "1999 years", None),
         *((values.read_age, text, 85) for text in ("85 ans", "âgée de 85 ans", "85 ans et plus", "P85Y")),
         *((values.read_age, text, 1.25) for text in ("1 an et 3 mois", "1 year, 3 months", "1y3m", "15 mo")),
-        *((values.read_age, text, 0) for text in ("nouveau-né", "moins d'un an", "<1 day", "0 days")),
+        *((values.read_age, text, 0) for text in ("0", "0 years", "moins d'un an", "infant")),
+        *((values.read_age, text, 1 / 525960) for text in ("nouveau-né", "newborn", "<1 day", "0 days")),
         *((values.read_age, text, None) for text in ("UNK", "999 years", "non renseigné")),
         (values.read_manner, "Legal intervention", "legal intervention"),
         (values.read_manner, "War", "war"),
@@ -154,3 +156,29 @@ def test_unreadable_values_are_named():
         "year",
         "pregnancy",
     )
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("Pneumonia\nstroke", "Pneumonia;stroke"),
+        ("No evidence of trauma\r\nHypertension", "No evidence of trauma; Hypertension"),
+        ("I21.9\nI10", "I21.9;I10"),
+        ("choc septique\npneumopathie", "choc septique;pneumopathie"),
+        ("Lung\n\ncancer", "Lung; cancer"),
+        ("CORONARY ARTERY\nDISEASE", "CORONARY ARTERY DISEASE"),
+        ("Carcinoma of the\r\npancreas\n", "Carcinoma of the  pancreas "),
+        ("Fall (stairs\nHome)", "Fall (stairs Home)"),
+        ("infarctus du\nmyocarde", "infarctus du myocarde"),
+    ],
+)
+def test_a_line_break_ends_a_phrase_unless_it_wraps_one(written, read):
+    assert Certificate(["Sepsis"], written).to_text() == f"Sepsis\nPart II: {read}"
+
+
+def test_certificates_from_columns():
+    columns = {"part1": [("Sepsis",), ("Fall", "Stroke")], "age": ["3", None]}
+    assert Certificate.from_columns(2, columns) == [
+        Certificate("Sepsis", age="3"),
+        Certificate(["Fall", "Stroke"]),
+    ]

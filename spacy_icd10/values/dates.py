@@ -3,7 +3,7 @@
 import re
 from calendar import monthrange
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -27,6 +27,7 @@ _MONTHS = [
 _MONTH = re.compile("(?<![a-z])(?:" + "|".join(f"({month})" for month in _MONTHS) + ")[a-z]*")
 _TIME = re.compile(r"(?:(?<=\d)t|[ :]+)(?:\d\d?[:h]\d\d|\d{4}$(?<=\d{4}.\d{4})).*")
 _YEAR = re.compile(r"(?:1[5-9]|2[01])\d\d")
+_MILLISECONDS_A_DAY = 86_400_000
 _NO_PART = (0, 99)  # how registries write an unknown day or month
 
 
@@ -72,6 +73,8 @@ def read_date(value: str) -> Date | None:
     words = plain(value).removesuffix(".0")
     if _is_unknown(words):
         return None
+    if re.fullmatch(r"-?\d{8,13}", words) and (int(words) % _MILLISECONDS_A_DAY == 0 or len(words) == 13):
+        words = str(date(1970, 1, 1) + timedelta(int(words) // _MILLISECONDS_A_DAY))  # as pandas writes JSON
     words = _TIME.sub("", words)
     named = _MONTH.search(words)
     numbers = re.findall(r"\d+", words)

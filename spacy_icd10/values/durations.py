@@ -4,12 +4,14 @@ import re
 from contextlib import suppress
 from functools import lru_cache
 
-from .words import UNKNOWN, plain
+from .words import UNKNOWN, folded, plain
 
 OLDEST = 125
 DAYS_A_YEAR = 365.25
 
 _DAY = 1 / DAYS_A_YEAR
+# An age of 0 is any time in the first year, so "0 days" needs a number of its own: a minute.
+JUST_BORN = _DAY / 1440
 _UNITS = {
     unit: years
     for units, years in {
@@ -49,9 +51,8 @@ _AGE_FILLER = re.compile(
     r"^(agee? de|aged?|>=?|≥|over|about|environ|plus de|~)\s*"
     r"|\s*(old|of age|(and|or|&) (over|older|above)|(et|ou) plus)$"
 )
-_INFANT = re.compile(
-    r"(<|under|less than|moins d[e'])\s*1\s*(y|yr|year|an)?|infant|newborn|neonate|nouveau[- ]nee?|nourrisson"
-)
+_INFANT = re.compile(r"(<|under|less than|moins d[e'])\s*1\s*(y|yr|year|an)?|infant|nourrisson")
+_NEWBORN = re.compile(r"new ?born|neonat(e|al)|nouveau[- ]nee?")
 _UNDER = re.compile(r"(?:<|under|less than|moins d[e'])\s*1\s*([a-z]+)")
 _INTERVAL_PART = re.compile(rf"(?:{_RANGE})?([a-z]+)\.?")
 
@@ -67,19 +68,26 @@ def _in_digits(words: str) -> str:
     return _SHORTHAND.sub(lambda it: f"{it[1]} {_SHORTHAND_UNITS[it[2]]}", words)
 
 
+def years_in(unit: str) -> float | None:
+    """The length of a unit of time, such as "Months" or "j", or None for any other text."""
+    return _UNITS.get(folded(unit).strip(" .").removesuffix("(s)"))
+
+
 def _number(digits: str) -> float:
     return float(digits.replace(",", "."))
 
 
 @lru_cache(4096)
 def read_age(value: str) -> float | None:
-    """Age in years. A range gives its lower end."""
+    """Age in years. A range gives its lower end, and 0 is any time in the first year."""
     words = _AGE_FILLER.sub("", plain(value))
     if words in UNKNOWN or (re.fullmatch(r"999(\.0)?( [a-z]+)?", words) and "d" not in words):
         return None
     words = _in_digits(words)
-    if _INFANT.fullmatch(words) or ((under := _UNDER.fullmatch(words)) and _UNITS.get(under[1], 1) < 1):
+    if _INFANT.fullmatch(words):
         return 0.0
+    if _NEWBORN.fullmatch(words) or ((under := _UNDER.fullmatch(words)) and _UNITS.get(under[1], 1) < 1):
+        return JUST_BORN
     parts = _AGE_PART.findall(words)
     if not parts or _AGE_PART.sub("", words):
         raise ValueError
@@ -90,7 +98,7 @@ def read_age(value: str) -> float | None:
     years = sum(_number(digits) * _UNITS[unit] for digits, unit in parts)
     if years > OLDEST:
         raise ValueError
-    return years
+    return years or (JUST_BORN if _UNITS[parts[-1][1]] < 1 else 0.0)
 
 
 @lru_cache(4096)

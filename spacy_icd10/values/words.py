@@ -16,15 +16,19 @@ _EMPTY = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
 _PLAIN_SIGNS = str.maketrans({"–": "-", "’": "'", "½": " 1/2", "¼": " 1/4", "¾": " 3/4"})
 
 
+def folded(text: str) -> str:
+    """Text in lower case, without accents."""
+    if not text.isascii():
+        letters = unicodedata.normalize("NFKD", text.translate(_PLAIN_SIGNS))
+        text = "".join(c for c in letters if not unicodedata.combining(c))
+    return text.lower()
+
+
 def plain(value: str) -> str:
     """A value in lower case, without accents or extra spaces. Raises ValueError for a very long one."""
-    value = " ".join(value.split())
-    if len(value) > LONGEST:
+    if len(value := " ".join(value.split())) > LONGEST:
         raise ValueError
-    if not value.isascii():
-        letters = unicodedata.normalize("NFKD", value.translate(_PLAIN_SIGNS))
-        value = " ".join("".join(c for c in letters if not unicodedata.combining(c)).split())
-    return value.lower()
+    return " ".join(folded(value).split())
 
 
 def is_missing(value: str) -> bool:
