@@ -1,28 +1,31 @@
 """Finds the rows that the written rules lack, in certificates whose official underlying cause is known.
 
 Each wrong answer suggests rows that might put it right. A row is kept if, with the rules run again on every
-certificate that it touches, it mends at least three more than it spoils, and at least twice as many.
+certificate that it touches, it mends at least three, and at least twice as many as it spoils.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from itertools import combinations, product
+from itertools import combinations, product, repeat
 from typing import Any, NamedTuple
 
 import simple_icd_10
 
 from ..certificate import PART2, Facts
 from ..codes.code_set import get_code_set
+from ..mortality.edits.infants import NEONATAL
 from ..mortality.mentions import Mention
 from ..mortality.rules import Selection
-from ..mortality.rules.rulebook import Link, Recode, Sequence, is_from_volume_2, read_rulebook
-from ..mortality.rules.special_cases import CHILDBEARING, NEWBORN
+from ..mortality.rules.rulebook import Link, Sequence, is_from_volume_2, read_rulebook
+from ..mortality.rules.special_cases import CHILDBEARING
 from ..mortality.rules.steps import run_steps
 from ..mortality.rules.tables import Index, codes
 
-Row = Sequence | Link | Recode
+Row = Sequence | Link
 LEAST_CERTIFICATES = 3
+# One country's coders have habits, and revise causes after inquiries, so their departures need more evidence.
+_LEAST_FOR_WHO = 8
 _ROUNDS = 3
 
 
@@ -50,19 +53,23 @@ class Miner:
 
     def __init__(self, convention: str, files: Mapping[str, Iterable[Example]]) -> None:
         self.convention = convention
-        self.rows: list[Row] = []  # the last one comes first in the tables
+        self._rows: list[Row] = []  # the last one comes first in the tables
+        self._least = _LEAST_FOR_WHO if convention == "who" else LEAST_CERTIFICATES
         self._book = read_rulebook(convention, with_mined_rows=False)
         self._code_set = get_code_set(convention)
         counted = Counter((name, _without_idle_facts(example)) for name in files for example in files[name])
-        self.files = [name for name, _ in counted]
-        self.examples = [example for _, example in counted]
-        self.counts = list(counted.values())
+        self._files = [name for name, _ in counted]
+        self._examples = [example for _, example in counted]
+        self._as_coded = list(self._examples)
+        self._counts = list(counted.values())
         self._showing: dict[str, set[int]] = defaultdict(set)  # by code: the examples that have it on a line
         self._reaching: dict[str, set[int]] = defaultdict(set)  # and those where it was a tentative cause
-        self.answers: dict[int, Selection] = {}
+        self._answers: dict[int, Selection] = {}
         self._wrong: set[int] = set()
-        for n, example in enumerate(self.examples):
+        for n, example in enumerate(self._examples):
             if answer := self._select(n):
+                if convention == "who" and departs_from_volume_2(example, answer):
+                    self._examples[n] = example._replace(official=answer.code)
                 self._record(n, answer)
                 for mention in example.mentions:
                     for key in _widenings(mention.code):
@@ -72,30 +79,37 @@ class Miner:
         for _ in range(_ROUNDS):
             support: Counter[Row] = Counter()
             for n in sorted(self._wrong):
-                support.update(dict.fromkeys(self._suggestions(n), self.counts[n]))
-            gains = {row: self._gain(row) for row, count in support.items() if count >= LEAST_CERTIFICATES}
+                support.update(dict.fromkeys(self._suggestions(n), self._counts[n]))
+            gains = {row: self._gain(row) for row, count in support.items() if count >= self._least}
             # Of rows that do equally well, the narrowest is tried first.
             for row in sorted((row for row in gains if gains[row]), key=lambda row: -gains[row]):
                 if self._gain(row):
                     self._keep(row)
-        return self.rows[::-1]
+        return self._rows[::-1]
+
+    def answers(self) -> Iterator[tuple[Example, Selection]]:
+        """Every example, with the answer that the rules now give."""
+        for n, answer in self._answers.items():
+            yield from repeat((self._as_coded[n], answer), self._counts[n])
 
     def _select(self, n: int) -> Selection | None:
-        return run_steps(self.examples[n].mentions, self.examples[n].facts, self._code_set, self._book)
+        return run_steps(self._examples[n].mentions, self._examples[n].facts, self._code_set, self._book)
 
     def _record(self, n: int, answer: Selection) -> None:
-        self.answers[n] = answer
-        (self._wrong.discard if agrees(self.examples[n], answer.code) else self._wrong.add)(n)
+        self._answers[n] = answer
+        (self._wrong.discard if agrees(self._examples[n], answer.code) else self._wrong.add)(n)
         for step in answer.steps:
             self._reaching[step.code].add(n)
             self._reaching[step.code[:3]].add(n)
 
     def _suggestions(self, n: int) -> Iterator[Row]:
-        mentions, facts, official = self.examples[n]
-        answer, convention = self.answers[n], self.convention
+        mentions, _, official = self._examples[n]
+        answer, convention = self._answers[n], self.convention
         for above, below in combinations(mentions, 2):
             if above.level < below.level < PART2 and above.code != below.code:
                 is_accepted = self._book.conditions[above.code].can_be_due_to[below.code]
+                if is_accepted and convention == "who":  # volume 2 lists the sequences to reject
+                    continue
                 causes = _widenings(below.code)[: 2 if is_accepted else 3]
                 for effect, cause in product(_widenings(above.code)[:2], causes):
                     yield Sequence(effect, cause, "reject" if is_accepted else "accept", convention, "mined")
@@ -107,23 +121,23 @@ class Miner:
                 subjects = _widenings(cause)[: 2 if result in ("other", "keep") else 1]
                 for subject, wider in product(subjects, others):
                     yield Link(subject, step, place, wider, result, convention, "mined")
-        if official not in on_lines:
-            if facts.age is not None and facts.age < 1 and official[0] in "PQ" and answer.code[0] not in "PQ":
-                yield Recode(answer.code, "newborn", official, convention, "mined")
-                yield Recode(answer.code, "infant", official, convention, "mined")
-            elif official[0] == "O" != answer.steps[0].code[0]:
-                yield Recode(answer.steps[-1].other or answer.code, "maternal", official, convention, "mined")
 
     def _changes(
         self, cause: str, other: str, official: str, on_lines: list[str]
     ) -> Iterator[tuple[str, str, str]]:
-        if other == cause:
+        conditions, is_us = self._book.conditions, self.convention == "us"
+        sequences = (conditions[cause].sequence_row(other), conditions[other].sequence_row(cause))
+        if other == cause or (not is_us and any(row and is_from_volume_2(row.source) for row in sequences)):
             return
-        if self._book.conditions[cause].links_with[other]:
+        if conditions[cause].links_with[other]:
             yield "M1", "with", "keep"
         linkage = "M2" if other[:3] == cause[:3] else "M1"
-        if not (self.convention == "who" and self._book.conditions[other].is_ill_defined):
-            yield from ((linkage, "causing", "other"), ("SP6", "after", "other"), (linkage, "with", "other"))
+        if is_us:
+            yield linkage, "causing", "other"
+        if is_us or not conditions[other].is_ill_defined:
+            yield "SP6", "after", "other"
+            if is_us or other[0] == cause[0]:  # volume 2 lists the linkages between chapters
+                yield linkage, "with", "other"
         # An external cause that is on no line came from an inquiry or a description, which no rule can know.
         if (
             official not in on_lines
@@ -134,8 +148,6 @@ class Miner:
             yield from (("M1", "causing", official), ("M1", "with", official))
 
     def _touched(self, row: Row) -> set[int]:
-        if isinstance(row, Recode):
-            return set(self._reaching[row.subject])
         if isinstance(row, Link):
             return self._reaching[row.subject] & self._showing[row.others]
         return self._showing[row.subject] & self._showing[row.causes]
@@ -144,22 +156,22 @@ class Miner:
         """How many more certificates the row mends than spoils; 0 if it is not good enough."""
         touched = self._touched(row)
         self._add(row)
-        mended = sum(self.counts[n] for n in touched & self._wrong if self._is_right(n, row))
-        allowed = min(mended - LEAST_CERTIFICATES, mended // 2)
+        mended = sum(self._counts[n] for n in touched & self._wrong if self._is_right(n, row))
+        allowed = mended // 2 if mended >= self._least else -1
         spoilt = 0
         for n in touched - self._wrong:
             if spoilt > allowed:
                 break
-            spoilt += 0 if self._is_right(n, row) else self.counts[n]
+            spoilt += 0 if self._is_right(n, row) else self._counts[n]
         self._table(row).withdraw(row)
         self._forget(row)
         return mended - spoilt if spoilt <= allowed else 0
 
     def _is_right(self, n: int, row: Row) -> bool:
         answer = self._select(n)
-        if answer is None or not agrees(self.examples[n], answer.code):
+        if answer is None or not agrees(self._examples[n], answer.code):
             return False
-        return self.convention != "who" or not _evades_volume_2(self.answers[n], answer, row)
+        return self.convention != "who" or not _evades_volume_2(self._answers[n], answer, row)
 
     def _keep(self, row: Row) -> None:
         touched = sorted(self._touched(row))
@@ -168,18 +180,11 @@ class Miner:
         for n in touched:
             if answer := self._select(n):
                 self._record(n, answer)
-        files = sorted({self.files[n] for n in wrong - self._wrong})
-        self.rows.append(row._replace(source=f"mined from {' '.join(files)}"))
+        files = sorted({self._files[n] for n in wrong - self._wrong})
+        self._rows.append(row._replace(source=f"mined from {' '.join(files)}"))
 
     def _table(self, row: Row) -> Index[Any]:
-        book = self._book
-        return (
-            book.links
-            if isinstance(row, Link)
-            else book.recodes
-            if isinstance(row, Recode)
-            else book.sequences
-        )
+        return self._book.links if isinstance(row, Link) else self._book.sequences
 
     def _add(self, row: Row) -> None:
         self._table(row).prepend(row)
@@ -188,6 +193,13 @@ class Miner:
     def _forget(self, row: Row) -> None:
         for code in (row.subject, *(f"{row.subject}.{n}" for n in range(10))):
             self._book.conditions.pop(code, None)
+
+
+def departs_from_volume_2(example: Example, answer: Selection) -> bool:
+    """Whether the official cause is, by its category, one that a linkage of volume 2 changes into another."""
+    linkages = [step for step in answer.steps if is_from_volume_2(step.source) and step.name[0] == "M"]
+    changed = {code[:3] for step in linkages if step.other for code in (step.other, step.code)}
+    return example.official[:3] in changed
 
 
 def _evades_volume_2(before: Selection, after: Selection, row: Row) -> bool:
@@ -215,5 +227,5 @@ def _without_idle_facts(example: Example) -> Example:
     """Ages that no rule tells apart become one, so that certificates which are alike are run once."""
     age = example.facts.age
     if age is not None:
-        age = max(limit for limit in (0, NEWBORN, 1, *CHILDBEARING) if limit <= age)
+        age = max(limit for limit in (0, 1 / 366, NEONATAL, 1, *CHILDBEARING) if limit <= age)
     return example._replace(facts=example.facts._replace(age=age))

@@ -8,7 +8,7 @@ from .worksheet import Worksheet
 Found = dict[
     int, tuple[Link, str]
 ]  # for each mention that changes the cause: the row, and the code that results
-_REASONS = {"SP6": "obvious cause", "M1": "linkage", "M2": "specificity"}
+_REASONS = {"SP6": "obvious cause", "M1": "linkage", "M2": "specificity", "M4": "reason for procedure"}
 
 
 def find_links(sheet: Worksheet) -> dict[str, Found]:
@@ -17,7 +17,7 @@ def find_links(sheet: Worksheet) -> dict[str, Found]:
     links_with, codes = sheet.cause.links_with, sheet.codes
     for i in sheet.order + sheet.aside if sheet.aside else sheet.order:
         links = links_with[codes[i]]
-        if not links or i in sheet.parts:
+        if not links or i in sheet.parts or codes[i] == sheet.cause.code:
             continue
         for link in links:
             if link.result in ("other", "drop") and (i in sheet.used or i in sheet.aside):
@@ -32,6 +32,8 @@ def find_links(sheet: Worksheet) -> dict[str, Found]:
 
 def _stands(sheet: Worksheet, other: int, place: str) -> bool:
     level, own_level = sheet.levels[other], sheet.levels[sheet.at]
+    if place == "beneath":
+        return level == own_level or own_level < level < PART2
     if place == "after":
         return level >= own_level and not (sheet.durations and sheet.began_later(other, sheet.at))
     return level < own_level < PART2 and sheet.can_cause(sheet.at, other)
@@ -84,7 +86,7 @@ def _has_stated_cause(sheet: Worksheet) -> bool:
 
 
 def apply_modification(sheet: Worksheet, name: str, found: Found) -> bool:
-    """M1 (linkage) or M2 (specificity). False if the tentative cause was set aside, and selection starts again."""
+    """M1 (linkage), M2 (specificity) or M4 (procedures). False if the tentative cause was set aside."""
     at = next(iter(found))
     if len(found) > 1 and sheet.book.convention == "us":
         at = _first_reselected(sheet, found)

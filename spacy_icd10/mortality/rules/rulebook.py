@@ -26,13 +26,14 @@ class Link(NamedTuple):
     """A row that changes the tentative cause when another condition is on the certificate."""
 
     subject: str  # the tentative causes
-    step: str  # "SP6", "M1" or "M2"
-    # Where the other condition stands: "with" is anywhere, "after" on the same line or a lower one,
-    # and "causing" on a higher line of Part I, as something that the tentative cause can cause.
+    step: str  # "SP6", "M1", "M2" or "M4"
+    # Where the other condition stands: "with" is anywhere, "after" on the same line or a lower one, "beneath"
+    # likewise but in the same part, and "causing" on a higher line, as something that the cause can cause.
     place: str
     others: str
-    # "other" for the other condition, a code, ".2" for a fourth character, "+" before either to add a complication
-    # to those that the code has, "drop" to select again without the tentative cause, or "keep" for no change.
+    # "other" for the other condition, "sibling" for the same if it is a specified code of the cause's category,
+    # a code, ".2" or ".other" for a fourth character, "+" before a result to add it to the complications that
+    # the code has, "drop" to select again without the tentative cause, or "keep" for no change.
     result: str
     convention: str
     source: str
@@ -42,7 +43,7 @@ class Recode(NamedTuple):
     """A row that replaces an underlying cause by another code."""
 
     subject: str
-    deaths: str  # "all", "maternal", "newborn" or "infant"
+    deaths: str  # "all" or "maternal"
     result: str  # a code, or "keep"
     convention: str
     source: str
@@ -84,6 +85,9 @@ class Condition:
         self.can_be_due_to = Memo(self._can_be_due_to)
         self.links_with = Memo(self._links_with)
         self.recode_for = Memo(self._recode_for)
+        rules, beside = book.certainties.get(code, ("" if self.is_ill_defined else "SP1", ""))
+        self.certain_rules = frozenset(rules.split(", "))
+        self.is_certain_beside = Memo(lambda other: other == code or other in codes(beside))
 
     def sequence_row(self, cause: str) -> Sequence | None:
         if self._sequences is None:
@@ -104,6 +108,12 @@ class Condition:
         if self._links is None:
             self._links = self._book.links.find(self.code)
         rows = [row for row in self._links if other in codes(row.others)]
+        is_sibling = other[:3] == self.code[:3] and other[4:5] not in ("", "9")
+        rows = [
+            row._replace(result="other") if row.result == "sibling" else row
+            for row in rows
+            if is_sibling or row.result != "sibling"
+        ]
         if self._book.convention == "who" and rows and is_from_volume_2(rows[0].source):
             rows = [row for row in rows if not is_mined(row.source)]
         return tuple(rows)
@@ -125,6 +135,8 @@ class Rulebook:
         self.sequences: Index[Sequence] = self._index(sequences)
         self.links: Index[Link] = self._index(links)
         self.recodes: Index[Recode] = self._index(recodes)
+        # For a cause: the rules by which, and the conditions beside which, it is certain.
+        self.certainties: dict[str, tuple[str, str]] = {}
         self.conditions = Memo(lambda code: Condition(code, self))
 
     def _index(self, rows: Iterable[Row]) -> Index[Row]:
@@ -148,12 +160,18 @@ def read_rulebook(convention: str, with_mined_rows: bool = True) -> Rulebook:
         mined = [f"mined_{names[0]}"] if with_mined_rows else []
         return [row for name in (*mined, *names) for row in read_table(name)]
 
-    return Rulebook(
+    book = Rulebook(
         convention,
         map(Sequence._make, rows("sequences")),
         map(Link._make, rows("links", "specificity", "obvious_causes")),
-        map(Recode._make, rows("recodes")),
+        map(Recode._make, read_table("recodes")),
     )
+    if with_mined_rows:
+        certain = read_table("mined_certainties")
+        book.certainties = {
+            cause: (rules, beside) for cause, rules, beside, of in certain if of == convention
+        }
+    return book
 
 
 get_rulebook = cache(read_rulebook)

@@ -1,43 +1,35 @@
-"""Step M4: injuries, poisoning, procedures, mothers and infants (volume 2, sections 4.2.6 to 4.2.9 and 4.3.7)."""
+"""Step M4: injuries, poisoning, mothers and infants (volume 2, sections 4.2.6 to 4.2.8 and 4.3.7)."""
 
 from ...certificate import PART2
+from ...codes.external import ALL_INTENTS, poisonings, unspecified_event
+from ..edits.infants import NEONATAL, NEWBORN_FORMS
 from .tables import codes
 from .worksheet import Worksheet
 
-NEWBORN = 27.9 / 365.25  # in years: under 28 days
 CHILDBEARING = (10, 55)
-# The external causes that go with each kind of injury. The first kind that holds the injury applies.
+# For each kind of injury, the external causes that fit it best, and then those that may do.
 _EXTERNAL_CAUSES = (
-    ("T36-T65", "@poisoning"),
-    ("@complication_of_care", "Y40-Y84 Y88"),
-    ("T90-T98", "Y85-Y89"),
-    ("T17", "W78-W80 W84"),
-    ("S00-T35 T66-T79", "@external !@poisoning !Y40-Y84 !W78-W80"),
+    ("T36-T65", "@poisoning", "@external !W00-W19 !W65-W74"),
+    ("@complication_of_care", "Y40-Y84 Y88", "@external"),
+    ("T90-T98", "Y85-Y89", "@external"),
+    ("T17", "W78-W80 W84", "@external"),
+    ("T78-T79", "@external"),
+    ("S00-T98", "@external !@poisoning !Y40-Y84 !W78-W80", "@external !@poisoning"),
 )
 _ORGAN_SYSTEMS = (
     ("C18-C20", "C19"),
-    ("C00-C14", "C14.0"),
     ("C15-C26", "C26.9"),
     ("C30-C39", "C39.9"),
     ("C51-C58", "C57.9"),
     ("C64-C68", "C68.9"),
-    ("C81-C96", "C96.9"),
 )
-# For an injury whose external cause is not stated: that of a drug, of another poison, and of anything else.
-_UNSTATED = {
-    "suicide": ("X64", "X69", "X84"),
-    "homicide": ("X85", "X90", "Y09"),
-    "undetermined": ("Y14", "Y19", "Y34"),
-}
 
 
 def select_external_cause(sheet: Worksheet) -> None:
     """An injury is never the underlying cause: what caused it is."""
     injury = sheet.cause.code
-    fitting = next(
-        (causes for injuries, causes in _EXTERNAL_CAUSES if injury in codes(injuries)), "@external"
-    )
-    for wanted in (codes(fitting), codes("@external")):
+    for causes in next(causes for injuries, *causes in _EXTERNAL_CAUSES if injury in codes(injuries)):
+        wanted = codes(causes)
         for i in sheet.order:
             if sheet.codes[i] in wanted:
                 sheet.move("M4", i, "external cause")
@@ -48,23 +40,8 @@ def select_external_cause(sheet: Worksheet) -> None:
 def _unstated_external_cause(injury: str, manner: str | None) -> str:
     if injury in codes("@complication_of_care"):
         return "Y57.9" if injury in codes("T88.6-T88.7") else "Y83.9"
-    accident = "Y86" if injury >= "T90" else "X59.0" if injury in codes("@fracture") else "X59.9"
-    drug, poison, other = _UNSTATED.get(manner or "", ("X44", "X49", accident))
-    return drug if injury in codes("T36-T50") else poison if injury in codes("T51-T65") else other
-
-
-def select_reason_for_procedure(sheet: Worksheet) -> bool:
-    """A procedure gives way to the condition that it was done for: first one at or below it, then one above."""
-    level = sheet.levels[sheet.at]
-    reasons = [
-        i for i in sheet.order if i not in sheet.used and sheet.codes[i] in codes("@reason_for_procedure")
-    ]
-    if not reasons:
-        return False
-    sheet.move(
-        "M4", next((i for i in reasons if sheet.levels[i] >= level), reasons[0]), "reason for procedure"
-    )
-    return True
+    manner = manner if manner in ALL_INTENTS else "accident"
+    return next(iter(poisonings([injury], manner)), None) or unspecified_event(injury, manner)
 
 
 def combine_drugs(sheet: Worksheet) -> None:
@@ -94,6 +71,8 @@ def combine_primaries(sheet: Worksheet) -> None:
         other = sheet.codes[i]
         is_another = other[0] == "C" and other[:3] != cause[:3] and i not in sheet.used
         if is_another and other in primaries and cause in primaries and (sheet.levels[i] < PART2) == in_part1:
+            if cause >= "C81" and other >= "C81":  # one disease of the blood may turn into another
+                continue
             shared = (
                 code for system, code in _ORGAN_SYSTEMS if cause in codes(system) and other in codes(system)
             )
@@ -102,10 +81,11 @@ def combine_primaries(sheet: Worksheet) -> None:
 
 
 def recode_infant_death(sheet: Worksheet, age: float) -> None:
-    """Early in life, some conditions are taken to be perinatal or congenital."""
-    row = (sheet.cause.recode_for["newborn"] if age < NEWBORN else None) or sheet.cause.recode_for["infant"]
-    if row and row.result != "keep":
-        sheet.recode("M4", row.result, "infant", row.source)
+    """A newborn's condition is taken to be perinatal or congenital, unless an interval says otherwise."""
+    # An age of 0 may be any time in the first year.
+    is_newborn = age < NEONATAL and (age > 0 or any(code[0] == "P" for code in sheet.codes))
+    if is_newborn and not sheet.durations and (form := NEWBORN_FORMS.get(sheet.cause.code)):
+        sheet.recode("M4", form, "infant", "4.3.7 D")
 
 
 def recode_maternal_death(sheet: Worksheet) -> None:

@@ -1,9 +1,11 @@
 """The order in which the steps run."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ...certificate import Facts
-from ...codes.code_set import CodeSet
+from ...codes.code_set import CodeSet, get_code_set
+from ...codes.external import ALL_INTENTS, with_intent
 from ..mentions import Mention
 from . import special_cases
 from .modification import apply_modification, apply_obvious_cause, find_links
@@ -22,7 +24,9 @@ def run_steps(
         if _modify(sheet) and _finish(sheet, code_set):
             steps = tuple(sheet.steps)
             rule = steps[0].name if len(steps) == 1 else " ".join([step.name for step in steps])
-            return Selection(sheet.cause.code, steps, rule, sheet.parts, False, steps[0].name < "SP4")
+            return Selection(
+                sheet.cause.code, steps, rule, sheet.parts, _is_certain(sheet, rule), steps[0].name < "SP4"
+            )
     return None
 
 
@@ -31,19 +35,19 @@ def _modify(sheet: Worksheet) -> bool:
     while True:
         cause = sheet.cause
         found = find_links(sheet)
-        if found and "SP6" in found and apply_obvious_cause(sheet, found["SP6"]):
+        if "SP6" in found and apply_obvious_cause(sheet, found.pop("SP6")):
             continue
-        if (cause.is_ill_defined and set_aside_ill_defined(sheet)) or (
-            cause.is_trivial and set_aside_trivial(sheet)
-        ):
+        if cause.is_ill_defined and set_aside_ill_defined(sheet):
             return False
-        if found and ("M1" in found or "M2" in found):
-            name = "M1" if "M1" in found else "M2"
+        if cause.is_trivial and set_aside_trivial(sheet):
+            return False
+        if found:
+            name = min(found)
             if not apply_modification(sheet, name, found[name]):
                 return False
         elif cause.is_injury:
             special_cases.select_external_cause(sheet)
-        elif not (cause.is_procedure and special_cases.select_reason_for_procedure(sheet)):
+        else:
             return True
 
 
@@ -51,7 +55,12 @@ def _finish(sheet: Worksheet, code_set: CodeSet) -> bool:
     """Gives the cause a code that may be published. False if it has none, and was set aside."""
     facts = sheet.facts
     if (row := sheet.cause.recode_for["all"]) and row.result != "keep":
-        sheet.recode("M1", row.result, "not for underlying cause", row.source)
+        sheet.recode(
+            "M1",
+            with_intent(row.result, facts.manner) if facts.manner in ALL_INTENTS else row.result,
+            "not for underlying cause",
+            row.source,
+        )
     if sheet.cause.code[0] == "C" and sheet.book.convention == "us":
         special_cases.combine_primaries(sheet)
     elif sheet.cause.code >= "X40":
@@ -60,11 +69,24 @@ def _finish(sheet: Worksheet, code_set: CodeSet) -> bool:
         special_cases.recode_infant_death(sheet, facts.age)
     elif facts.pregnancy not in (None, "no") or any([c.is_obstetric for c in sheet.conditions]):
         special_cases.recode_maternal_death(sheet)
-    code = sheet.cause.code
-    in_use = code_set.in_year(code, facts.year) or code_set.in_year(code, None)
-    if in_use is None or not code_set.may_be_underlying(in_use):
+    code = _publishable(sheet.cause.code, code_set, facts.year)
+    if code is None:
         sheet.refuse()
-        return False
-    if in_use != code:
-        sheet.recode("M1", in_use, "code set")
-    return True
+    elif code != sheet.cause.code:
+        sheet.recode("M1", code, "code set")
+    return code is not None
+
+
+@lru_cache(65536)
+def _publishable(code: str, code_set: CodeSet, year: int | None) -> str | None:
+    """The code as the set has it, if it may be an underlying cause. NCHS's counterparts stand in for asterisk codes."""
+    converted = code_set.convert(code, year)
+    if converted and not code_set.may_be_underlying(converted):
+        converted = code_set.convert(get_code_set("us").convert(code) or code, year)
+    return converted if converted and code_set.may_be_underlying(converted) else None
+
+
+def _is_certain(sheet: Worksheet, rule: str) -> bool:
+    """Whether coders were seen to agree with this cause, reached by these steps, beside these conditions."""
+    cause = sheet.cause
+    return rule in cause.certain_rules and all(map(cause.is_certain_beside.__getitem__, sheet.codes))
