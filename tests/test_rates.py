@@ -77,7 +77,7 @@ def test_infant_deaths_are_set_against_infants(tmp_path):
         ("age,population\n0-54,5\n65+,5\n", (), "a gap between the age groups"),
         ("age,population\n15-64,5\n65+,5\n", (), "need age groups from 0"),
         ("age,population\n0-64,5\n65-74,5\n", (), "to an open one"),
-        ("age,population\n0-64,many\n", (), "row 2: population is not a number"),
+        ("age,population\n0-64,many\n", (), "row 2: the population is not a number"),
         ("age,population\nyoung,5\n", (), "row 2: age is not an age"),
         ("population\n5\n", "sex", "no column named 'sex'"),
         (PEOPLE, "age_group", "each age group must lie within one of age_group"),

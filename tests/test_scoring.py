@@ -125,6 +125,19 @@ def test_what_an_audit_leaves_out_is_said(tmp_path, nlp, caplog):
     assert "no official code, are left out: 1." in caplog.text
 
 
+def test_an_ije_file_that_carries_its_codes(tmp_path, nlp):
+    def record(number, text, manual, automatic):
+        fields = {1: f"2022CT{number:06}0", 189: "F", 200: "1080", 705: manual, 710: automatic, 2542: text}
+        line = ""
+        for start, value in fields.items():
+            line = line.ljust(start - 1) + value
+        return line.ljust(5000) + "\n"
+
+    path = tmp_path / "deaths.ije"
+    path.write_text(record(1, "Lung cancer", "", "C349") + record(2, "Lung cancer", "C509", "C349"))
+    assert evaluate(path, model=nlp)["underlying"]["agreement"] == 50
+
+
 def test_a_disagreement_has_the_trace():
     coding = selected("J18.9")._replace(rule="SP3", trace=["First step.", "Second step."])
     cells = disagreement(2, Coded("a", Certificate(["Sepsis", "Pneumonia"]), (), "A41.9"), coding)

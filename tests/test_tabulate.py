@@ -205,6 +205,11 @@ def test_a_column_that_may_be_a_count_must_be_named(tmp_path, content):
     assert table(tmp_path, content, columns={"count": ""})["total"] == 2
 
 
+def test_an_age_is_read_with_its_unit(tmp_path):
+    content = "age,age_unit,underlying_cause\n3,months,R95\n3,years,W75\n"
+    assert table(tmp_path, content, level="130") == {"111": 1, "total": 1}
+
+
 def test_standard_age_groups(tmp_path):
     ages = ["90", "11 months", "1", "4.9", "5-9", "14", "", "85+"]
     (tmp_path / "ages.csv").write_text("age,underlying_cause\n" + "".join(f"{age},I64\n" for age in ages))

@@ -1,19 +1,28 @@
 """Reading the deaths in a coded table, with the rows that say the same taken together."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from ..codes.code_set import get_code_set
 from ..errors import InputError
-from ..formats.columns import CAUSE_SCORE, find_column, header_score, list_columns, plain_name
+from ..formats.ages import Ages
+from ..formats.columns import (
+    CAUSE_SCORE,
+    find_column,
+    header_score,
+    list_columns,
+    listed,
+    plain_name,
+    shown_names,
+)
 from ..formats.labelled import checking, read_code, read_codes
-from ..formats.table import Row, Table, cell_text, logger, row_error
+from ..formats.names import ROLES
+from ..formats.table import Named, Row, Table, cell_text, logger, row_error
+from ..formats.void import is_void
 from ..values import is_missing
-
-Named = Mapping[str, str | Sequence[str]]
 
 # Each role's usual columns, the likeliest first.
 _NAMES = {
@@ -52,14 +61,10 @@ def read_count(cell: Any, file: str, row: int, column: str) -> int:
     return int(re.sub(r"[, ]|\.0", "", text))
 
 
-def _listed(names: str | Sequence[str]) -> list[str]:
-    return [name for name in ([names] if isinstance(names, str) else names) if name]
-
-
 def coded_header_score(named: Named, cells: Sequence[str]) -> int:
     """How much a row looks like the header of a coded table."""
     known = chain(
-        _NAMES["underlying_cause"], _NAMES["codes"], ["review", "query"], *map(_listed, named.values())
+        _NAMES["underlying_cause"], _NAMES["codes"], ["review", "query"], *map(listed, named.values())
     )
     return CAUSE_SCORE * len(set(map(plain_name, known)) & set(map(plain_name, cells)))
 
@@ -68,6 +73,8 @@ class CodedTable:
     """A table with a row for each death, or with a count for each cause. `at` holds each role's columns."""
 
     def __init__(self, table: Table, named: Named) -> None:
+        if unknown := [role for role in named if role not in _NAMES and role not in ROLES]:
+            raise InputError(f"Unknown column role {unknown[0]!r}. Choose from: age, {', '.join(_NAMES)}.")
         self.table, self._named = table, named
         self.years: set[str] = set()  # of the deaths read so far
         self._present = set(map(plain_name, table.columns))
@@ -77,7 +84,7 @@ class CodedTable:
         return plain_name(name) in self._present
 
     def _find(self, role: str, usual: Sequence[str]) -> list[int]:
-        names = _listed(self._named[role]) if role in self._named else list(filter(self.has, usual))[:1]
+        names = listed(self._named[role]) if role in self._named else list(filter(self.has, usual))[:1]
         if len(names) > 1 and role != "codes":
             raise InputError(f"Only one column can be {role}.")
         return [find_column(self.table.name, self.table.columns, name) for name in names]
@@ -111,29 +118,29 @@ class CodedTable:
                     i for i in numbers if not header_score([columns[i]]) and not _counts_rows(first, i)
                 ]
         if suspects and first:
-            name = list_columns([columns[suspects[0]]])
+            name = shown_names(columns)[suspects[0]]
             raise InputError(
                 f"{self.table.name}: the column {name} may count the deaths in each row. If it does, name it "
                 "with --column count=NAME. If each row is one death, give --column count=."
             )
         return []
 
-    def deaths(self, strata: Sequence[int], with_ages: bool, wanted: Sequence[str]) -> Iterator[Deaths]:
+    def deaths(self, strata: Sequence[int], ages: Ages | None, wanted: Sequence[str]) -> Iterator[Deaths]:
         """Of the roles codes, query and year, only the `wanted` are read. Void records are left out."""
-        name, columns = self.table.name, self.table.columns
+        name, columns = self.table.name, shown_names(self.table.columns)
         rows = iter(self.table.rows)
         first = list(islice(rows, _FIRST_ROWS))
         at = self.at | {"count": self._count_column(first, strata)}
         at |= {role: [] for role in ("codes", "query", "year") if role not in wanted}
         for i in at["count"]:
             logger.warning("%s: each row counts as the number of deaths in its column %s.", name, columns[i])
-        age_at, read_age = self.ages() if with_ages else ((), None)
+        age_at = ages.positions if ages else []
         read = checking(get_code_set("custom"))
         voids = 0
         for row, cells, times in _distinct(chain(first, rows), [*strata, *age_at, *chain(*at.values())]):
             for i in at["count"]:
                 times *= read_count(cells[i], name, row, columns[i])
-            if any(cell_text(cells[i]).strip().lower() in ("1", "1.0", "true") for i in at["void"]):
+            if any(is_void(cells[i]) for i in at["void"]):
                 voids += times
             elif times:
                 self.years.update(cell_text(cells[i]).strip() for i in at["year"])
@@ -142,7 +149,7 @@ class CodedTable:
                     row,
                     times,
                     tuple([cell_text(cells[i]).strip() for i in strata]),
-                    read_age(cells) if read_age else "",
+                    ages.read(cells) if ages else "",
                     causes[0] if causes else None,
                     tuple(
                         [c for i in at["codes"] for c in read_codes(cells[i], read, name, row, columns[i])]
@@ -152,10 +159,6 @@ class CodedTable:
                 )
         if voids:
             logger.warning("%s: void records, which are not deaths and are not counted: %d.", name, voids)
-
-    def ages(self) -> tuple[list[int], Any]:
-        at = self._find("age", ["age"])
-        return at, (lambda cells: cell_text(cells[at[0]])) if at else None
 
 
 def _counts_rows(rows: Sequence[Row], column: int) -> bool:

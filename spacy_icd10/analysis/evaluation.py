@@ -147,7 +147,7 @@ def _labelled(coded: CodedFile, labels: Labels) -> Iterator[tuple[int, Coded, Co
     cut = _at_depth_of(coded.coder.code_set)
     left_out: Counter[str] = Counter()
     for record, coding in coded.pairs:
-        if labels.is_void(record):
+        if coded.records.void_reason(record):
             left_out["void records, which are not deaths"] += 1
             continue
         record_id, certificate, codes, underlying = labels.read(record)

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..formats import FilePath
-from ..formats.columns import CAUSE_SCORE, find_column, list_columns, plain_name
+from ..formats.columns import CAUSE_SCORE, find_column, list_columns, plain_name, shown_names
 from ..formats.reading import open_table
 from ..formats.table import Table, cell_text, logger, row_error
 from ..values import read_sex
@@ -129,25 +129,22 @@ def _read(
     strata = {name: find_column(table.name, table.columns, name) for name in by}
     summed = {i: set[bool]() for i in range(len(names)) if i not in (size_at, *strata.values())}
     strata |= {name: names.index(name) for name in kept}
+    shown = shown_names(table.columns)
     rows = []
     for row, cells in table.rows:
         texts = [cell_text(cell).strip() for cell in cells]
         for i, kinds in summed.items():
             kinds.add(plain_name(texts[i]) in _TOTALS)
             if len(kinds) > 1:
-                raise row_error(
-                    table.name, row, f"{table.columns[i]} has totals beside their parts. Remove them"
-                )
+                raise row_error(table.name, row, f"{shown[i]} has totals beside their parts. Remove them")
         size = re.sub(r"[, ](?=\d{3}\b)", "", texts[size_at])
         if not re.fullmatch(r"\d{1,15}(\.\d+)?(e\+?\d\d?)?", size, re.A | re.I):
-            raise row_error(table.name, row, f"{table.columns[size_at]} is not a number")
+            raise row_error(table.name, row, "the population is not a number")
         span = None
         if age_at is not None and plain_name(texts[age_at]) not in _TOTALS:
             with suppress(ValueError):
                 span = read_span(texts[age_at])
             if span is None:
-                raise row_error(
-                    table.name, row, f"{table.columns[age_at]} is not an age or group, as 5-9 or 85+"
-                )
+                raise row_error(table.name, row, f"{shown[age_at]} is not an age or group, as 5-9 or 85+")
         rows.append(({name: texts[i] for name, i in strata.items()}, span, float(size)))
     return rows

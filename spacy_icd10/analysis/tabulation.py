@@ -9,6 +9,7 @@ from typing import Any, Unpack
 from ..codes.groups import Group, is_ill_defined
 from ..errors import InputError
 from ..formats import FilePath, ReadOptions
+from ..formats.ages import age_reader
 from ..formats.columns import find_column, list_columns
 from ..formats.reading import open_table
 from ..formats.table import logger, row_error, unique_names
@@ -73,13 +74,14 @@ def tabulate(
         strata = {n: find_column(table.name, table.columns, n) for n in by if n not in age_groups}
         people = None if population is None else Population(population, by, age_groups, standard, infants)
         bands = people.bands if people else []
-        if (age_groups or bands) and not coded.ages()[0]:
+        ages = age_reader(table, named) if age_groups or bands or infants else None
+        if (age_groups or bands) and not (ages and ages.positions):
             raise InputError(
                 f"{table.name}: no column of ages. Name it with --column age=NAME.\n"
                 f"Columns: {list_columns(table.columns)}."
             )
         needed += ["year"] if people else []
-        deaths = coded.deaths(list(strata.values()), bool(age_groups or bands or infants), needed)
+        deaths = coded.deaths(list(strata.values()), ages, needed)
         grouped = [(by.index(name), AGE_GROUPS[name]) for name in age_groups]
         tables = _count(table.name, deaths, count, grouping, grouped, bands)
     if people:

@@ -10,7 +10,7 @@ from ..codes.code_set import CodeSet
 from ..codes.spelling import dotted, looks_like_icd9, split_codes
 from ..errors import InputError
 from ..values import is_missing
-from .columns import list_columns
+from .columns import list_columns, shown_names
 from .records import Record, Records, open_records
 from .table import FilePath, ReadOptions, cell_text, row_error
 
@@ -64,46 +64,44 @@ def checking(code_set: CodeSet) -> Callable[[str], str]:
 
 
 class Labels:
-    """The columns of a file that hold its known codes. Either of `codes` and `underlying` may be None."""
+    """The columns of a file that hold its known codes. It may lack `codes`, or `underlying`."""
 
     def __init__(self, records: Records, code_set: CodeSet) -> None:
         roles = records.roles
         # Beside gold columns, codes and underlying_cause are a model's answers.
         if "gold_codes" in roles or {"gold_underlying", "underlying_cause"} <= roles.keys():
-            self.codes, self.underlying = roles.get("gold_codes"), roles.get("gold_underlying")
+            self.codes, self.underlying = records.positions("gold_codes"), roles.get("gold_underlying")
         else:
-            self.codes = roles.get("codes")
+            self.codes = records.positions("codes")
             self.underlying = roles.get("gold_underlying", roles.get("underlying_cause"))
-        self._file, self._columns = records.table.name, records.table.columns
-        if self.codes is None and self.underlying is None:
+        self._file, self._columns = records.table.name, shown_names(records.table.columns)
+        if not self.codes and self.underlying is None:
             raise InputError(
                 f"{self._file}: no column of codes, such as gold_codes or gold_underlying. "
                 f"Columns: {list_columns(records.source_columns)}."
             )
         self._read = cutting(code_set) if records.is_clef else checking(code_set)
 
-    def is_void(self, record: Record) -> bool:
-        return "void" in self._columns and cell_text(record.cells[self._columns.index("void")]) == "1"
-
     def read(self, record: Record) -> Coded:
         row, cells, read = record.row, record.cells, self._read
         codes: tuple[str, ...] = ()
         underlying = None
-        if (at := self.codes) is not None:
-            codes = read_codes(cells[at], read, self._file, row, self._columns[at])
+        for i in self.codes:
+            codes += read_codes(cells[i], read, self._file, row, self._columns[i])
         if (at := self.underlying) is not None:
             underlying = read_code(cells[at], read, self._file, row, self._columns[at])
-        return Coded(record.id, record.certificate, codes, underlying)
+        return Coded(record.id, record.certificate, tuple(dict.fromkeys(codes)), underlying)
 
 
 def read_coded(path: FilePath, code_set: CodeSet, **options: Unpack[ReadOptions]) -> Iterator[Coded]:
     """The certificates of a file with gold_codes, gold_underlying or both.
 
-    A file with neither is read from codes and underlying_cause.
+    A file with neither is read from codes and underlying_cause. Void records are left out.
     """
     with open_records(path, by_line=False, **options) as records:
         yield from coded_records(records, code_set)
 
 
 def coded_records(records: Records, code_set: CodeSet) -> Iterator[Coded]:
-    return map(Labels(records, code_set).read, records)
+    labels = Labels(records, code_set)
+    return (labels.read(record) for record in records if not records.void_reason(record))

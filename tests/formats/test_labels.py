@@ -51,6 +51,14 @@ def test_no_icd10_code_is_taken_for_icd9():
         assert not looks_like_icd9(code) and not looks_like_icd9(undotted(code)[:4]), code
 
 
+def test_codes_in_several_columns_and_void_records(tmp_path):
+    path = saved(
+        tmp_path, "train.csv", "line_a,void,first,second\nStroke,,I64 I10,I10 E14.9\nStroke,1,I64,\n"
+    )
+    (coded,) = read_coded(path, US, columns={"gold_codes": ["first", "second"]})
+    assert coded.codes == ("I64", "I10", "E14.9")
+
+
 def test_a_clef_file_is_a_labelled_file(tmp_path):
     assert [each.id for each in read_coded(saved(tmp_path, "aligned.csv", ALIGNED), US)] == ["007", "8"]
 
