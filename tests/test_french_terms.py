@@ -90,3 +90,10 @@ def test_dev_shares_no_certificate_with_train():
             return {tuple(row[4:9]) for row in list(csv.reader(file))[1:]}
 
     assert not texts("train.csv") & texts("dev.csv")
+
+
+def test_no_term_is_listed_twice_and_each_poisoning_has_its_external_cause():
+    with (CORPUS / "terms.csv").open(encoding="utf-8", newline="") as file:
+        rows = [(text, codes.split()) for text, codes in list(csv.reader(file))[1:]]
+    assert len({text.lower() for text, _ in rows}) == len(rows)
+    assert [text for text, codes in rows if "T36" <= codes[-1] < "T66"] == []
