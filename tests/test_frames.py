@@ -58,7 +58,7 @@ class TestEitherKind:
 
     def test_named_columns_and_overrides(self, kind):
         frame = kind({"dx": ["Black lung"]})
-        with pytest.raises(InputError, match="Columns: dx"):
+        with pytest.raises(InputError, match="no column for the cause"):
             code_frame(frame)
         coded = code_frame(frame, columns={"line_a": "dx"}, overrides={"black lung": ["J60"]})
         assert (*coded["codes"], *coded["overridden"]) == ("J60", "J60")
@@ -74,6 +74,22 @@ class TestEitherKind:
     def test_long_rows_are_numbered_across_batches(self, kind, monkeypatch):
         monkeypatch.setattr(streams, "BATCH", 2)
         assert list(code_frame(kind(DATA), long=True)["record"]) == [1, 2, 3, 3]
+
+    def test_facts_from_a_frame_or_a_file(self, kind, tmp_path):
+        facts = {"id": [2, 1], "age": ["70", "sixtyish"]}
+        pd.DataFrame(facts).to_csv(tmp_path / "facts.csv", index=False)
+        for second in (kind(facts), tmp_path / "facts.csv"):
+            coded = code_frame(kind({"id": [1, 2], "cause": ["Lung cancer"] * 2}), facts=second)
+            assert ["age" in review for review in coded["review"]] == [True, False]
+
+    def test_an_unused_column_of_causes_is_noticed(self, kind):
+        frame = kind({"cause": ["Sepsis"] * 30, "x7": ["Pneumonia", "Lung cancer", "Renal failure"] * 10})
+        with pytest.raises(InputError, match="x7"):
+            code_frame(frame)
+
+    def test_long_offsets_are_those_of_the_cell(self, kind):
+        coded = code_frame(kind({"cause": ["Sepsis\nLung cancer"]}), long=True)
+        assert list(zip(coded["start"], coded["end"])) == [(0, 6), (7, 18)]
 
     def test_part_one_as_a_list(self, kind):
         coded = code_frame(kind({"part1": [["Pneumonia", "Lung cancer"]]}))

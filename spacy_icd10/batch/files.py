@@ -15,6 +15,8 @@ from ..formats.clef import write_submission
 from ..formats.corrections import Corrections
 from ..formats.results import Decision, Layout, PlainResult, result_of
 from ..formats.writers.blocks import Block, in_blocks
+from ..formats.writers.fhir import write_fhir
+from ..formats.writers.nchs import write_ije, write_trx
 from ..formats.writing import TABLE_FORMATS, open_output, output_format, write_blocks
 from .loading import DEFAULT_MODEL, Model, Overrides, Settings, load_coder, read_overrides
 from .streams import BATCH, Kept, code_in_order, in_batches, plan_jobs, whole
@@ -23,7 +25,8 @@ from .workers import Task, Worker
 if TYPE_CHECKING:
     from .coder import Coder
 
-OUTPUT_FORMATS = (*TABLE_FORMATS, "docbin", "clef")
+_CODED_RECORDS = {"ije": write_ije, "trx": write_trx, "fhir": write_fhir}
+OUTPUT_FORMATS = (*TABLE_FORMATS, *_CODED_RECORDS, "docbin", "clef")
 
 
 class Summary(NamedTuple):
@@ -149,6 +152,11 @@ def code_file(
                 pair for batch in run.batches(evidence=True) for pair in zip(batch.records, batch.codings)
             )
             write_submission(file, coded.records, pairs)
+        elif kind in _CODED_RECORDS:
+            outcomes = (
+                each for batch in run.batches() for each in zip(batch.records, batch.results, batch.decisions)
+            )
+            _CODED_RECORDS[kind](file, coded.records, outcomes)
         else:
             table = coded.records.table
             layout = Layout(
@@ -208,7 +216,7 @@ class _Run:
             (*records[index].cells, *added)
             for records, results, decisions, codings in self.batches(evidence=True)
             for index, added in layout.long_rows(
-                self.certificates - len(records), codings, results, decisions
+                self.coded.records, self.certificates - len(records), records, codings, results, decisions
             )
         )
 

@@ -1,19 +1,25 @@
 """Coding pandas and polars frames. Neither library is imported unless a frame of its kind is given."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
 from operator import attrgetter
-from typing import Any, TypeVar, cast
+from os import PathLike
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from ..coding import named
 from ..errors import InputError
-from ..formats import Records
+from ..formats import FilePath, Record, Records
 from ..formats.columns import find_roles
 from ..formats.line_tables import is_line_table
+from ..formats.records import open_facts
 from ..formats.results import Layout, result_of
-from ..formats.table import Table
+from ..formats.table import Named, Table
 from .loading import DEFAULT_MODEL, Model, Overrides, load_coder
-from .streams import code_in_order, in_batches
+from .streams import in_batches, whole
+
+if TYPE_CHECKING:
+    from .coder import Coder
 
 Frame = TypeVar("Frame")
 
@@ -27,7 +33,8 @@ def code_frame(
     frame: Frame,
     *,
     model: Model = DEFAULT_MODEL,
-    columns: Mapping[str, str | Sequence[str]] | None = None,
+    columns: Named | None = None,
+    facts: "FilePath | Frame | None" = None,
     long: bool = False,
     overrides: Overrides | None = None,
     agreement: float | None = None,
@@ -45,14 +52,15 @@ def code_frame(
         # A certificate is gathered from several rows, which this column names.
         numbered = ((number, (*cells, str(number - 1))) for number, cells in table.rows)
         table = Table(_NAME, [*table.columns, _POSITIONS], numbered)
-    records = Records(table, columns)
     coder = load_coder(
         model, overrides, agreement=agreement, code_set=code_set, selector=selector, accept_level=accept_level
     )
     layout = Layout(coder.name, long=long, overrides=overrides is not None)
-    batches = in_batches(records, attrgetter("cells" if by_line else "row"), holds_cells=by_line)
-    coded = code_in_order(batches, coder, "code_texts" if long else "summarize")
-    sources, values = _added(layout, coded)
+    with _facts(facts, columns) as second:
+        records = Records(table, columns, facts=second)
+        sources, values = (_long if long else _wide)(
+            records, coder, layout, attrgetter("cells" if by_line else "row")
+        )
     if by_line:
         where = records.table.columns.index(_POSITIONS)
         places = sorted(
@@ -67,24 +75,39 @@ def code_frame(
     return cast(Frame, data.extended(layout.make_room(data.frame.columns), rows if long else None, added))
 
 
-def _added(layout: Layout, coded: Iterable[tuple[list[Any], list[Any]]]) -> tuple[list[Any], list[list[Any]]]:
-    """For each row of the results, what was kept of its record; and the added columns."""
+def _wide(
+    records: Records, coder: "Coder", layout: Layout, source: Callable[[Record], Any]
+) -> tuple[list[Any], list[list[Any]]]:
+    """The `source` of each row of results, and the added columns."""
+    sources: list[Any] = []
+    values: list[list[Any]] = [[] for _ in layout.types]
+    for kept, texts in in_batches(records, source, holds_cells=False):
+        sources += kept
+        for column, more in zip(values, layout.columns(coder.summarize(texts))):
+            column += more
+    return sources, values
+
+
+def _long(
+    records: Records, coder: "Coder", layout: Layout, source: Callable[[Record], Any]
+) -> tuple[list[Any], list[list[Any]]]:
     sources: list[Any] = []
     values: list[list[Any]] = [[] for _ in layout.types]
     before = 0
-    for kept, results in coded:
-        if layout.long:
-            codings = list(map(named, results))
-            indexes, rows = zip(*layout.long_rows(before, codings, list(map(result_of, codings))))
-            sources += [kept[index] for index in indexes]
-            block: Iterable[Sequence[Any]] = zip(*rows)
-        else:
-            sources += kept
-            block = layout.columns(results)
-        for column, more in zip(values, block):
+    for kept, texts in in_batches(records, whole):
+        codings = list(map(named, coder.code_texts(texts)))
+        indexes, rows = zip(*layout.long_rows(records, before, kept, codings, list(map(result_of, codings))))
+        sources += [source(kept[index]) for index in indexes]
+        for column, more in zip(values, zip(*rows)):
             column += more
         before += len(kept)
     return sources, values
+
+
+def _facts(facts: Any, columns: Named | None) -> AbstractContextManager[Table | None]:
+    if isinstance(facts, str | PathLike):
+        return open_facts(facts, columns)
+    return nullcontext(None if facts is None else _table(_wrapped(facts), "the frame of facts"))
 
 
 def _wrapped(frame: Any) -> "_Pandas | _Polars":

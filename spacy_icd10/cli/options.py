@@ -40,7 +40,11 @@ Encoding = Annotated[
 ]
 Format = Annotated[
     str | None,
-    Option(metavar="NAME", help="The input's format: csv, xlsx, parquet, jsonl, text, clef, ije or fhir."),
+    Option(
+        metavar="NAME",
+        help="The input's format: csv, xlsx, xls, ods, html, fixed, parquet, stata, spss, sas, jsonl, text, "
+        "clef, ije, trx or fhir.",
+    ),
 ]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet to read in a workbook.")]
 Facts = Annotated[

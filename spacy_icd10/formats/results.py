@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from ..codes.titles import title
 from ..coding import Coding, written_line_codes
+from .records import Record, Records
 from .table import logger
 
 _WIDE = {"codes": str, "underlying_cause": str, "underlying_title": str}
@@ -92,7 +93,9 @@ class Layout:
 
     def long_rows(
         self,
+        table: Records,
         before: int,
+        records: Sequence[Record],
         codings: Sequence[Coding],
         results: Sequence[PlainResult],
         decisions: Sequence[Decision | None] = (),
@@ -107,7 +110,7 @@ class Layout:
             for code in codes.split():
                 place: Sequence[Any] = [None] * 5
                 if (assigned := given.get(code)) and assigned.evidence.field:
-                    field, start, end, words = assigned.evidence
+                    field, start, end, words = table.in_cell(records[index], assigned.evidence)
                     place = field, assigned.position, words, start, end
                 chance, source = (assigned.probability, assigned.source) if assigned else (1.0, "correction")
                 strength = *self._rounded([chance]), source, code == underlying
