@@ -8,8 +8,8 @@ import pytest
 
 from spacy_icd10.codes.code_set import get_code_set
 from spacy_icd10.errors import InputError
-from spacy_icd10.models.case import Term
 from spacy_icd10.training.french_terms import Translator, in_french, read_glossary, respelled
+from spacy_icd10.training.term_sources import Term
 
 CORPUS = Path(__file__).parents[1] / "corpus" / "fr"
 GLOSSARY = CORPUS / "glossary.tsv"
