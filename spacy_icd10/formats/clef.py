@@ -9,12 +9,12 @@ from ..codes.spelling import dotted, undotted
 from ..coding import Assigned, Coding
 from .clef_rows import split_line
 from .columns import LINES, find_column, plain_name
-from .delimited import write_delimited
 from .labelled import Coded, coded_records, cutting, read_codes
 from .reading import open_table
 from .records import Record, Records, open_records
 from .source import open_source
 from .table import FilePath, cell_text
+from .writers.delimited import write_delimited
 
 _ALIGNED_GOLD = ("causerank", "standardtext", "icd10")
 

@@ -1,14 +1,14 @@
 """Parquet files."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
-from typing import Any, BinaryIO
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
 
 from ..errors import InputError
 from .source import Source
-from .table import Row, Table, cell_text, unique_names
+from .table import Row, Table
 
-_BATCH = 16_384
+_BATCH = 1024
 
 
 def read_parquet(source: Source) -> Table:
@@ -17,7 +17,7 @@ def read_parquet(source: Source) -> Table:
 
     damaged = InputError(f"{source.name}: not a readable Parquet file.")
     try:
-        file = pq.ParquetFile(source.file, buffer_size=1 << 20, pre_buffer=False)
+        file = pq.ParquetFile(source.whole(), buffer_size=1 << 20, pre_buffer=False)
         schema = file.schema_arrow
     except (pa.ArrowException, OSError, ValueError):
         raise damaged from None
@@ -25,7 +25,7 @@ def read_parquet(source: Source) -> Table:
     def rows() -> Iterator[Row]:
         try:
             batches = file.iter_batches(_BATCH, use_threads=False)
-            cells = (zip(*(column.to_pylist() for column in batch.columns)) for batch in batches)
+            cells = (zip(*(_cells(column) for column in batch.columns)) for batch in batches)
             yield from enumerate(chain.from_iterable(cells), 1)
         except (pa.ArrowException, OSError, ValueError, OverflowError):
             raise damaged from None
@@ -33,21 +33,14 @@ def read_parquet(source: Source) -> Table:
     return Table(source.name, schema.names, rows(), schema.types)
 
 
-def write_parquet(
-    file: BinaryIO, columns: Sequence[str], rows: Iterable[Sequence[Any]], types: Sequence[Any]
-) -> None:
-    """`types` holds an Arrow type for each column, or one of str, int, float and bool."""
+def _cells(column: Any) -> list[Any]:
     import pyarrow as pa
-    import pyarrow.parquet as pq
 
-    arrow = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
-    kinds = [arrow[kind] if isinstance(kind, type) else kind for kind in types]
-    schema = pa.schema(zip(unique_names(columns), kinds))
-    remaining = iter(rows)
-    with pq.ParquetWriter(file, schema) as writer:
-        while batch := list(islice(remaining, _BATCH)):
-            arrays = [
-                [None if cell is None else cell_text(cell) for cell in cells] if kind is str else cells
-                for cells, kind in zip(zip(*batch), types)
-            ]
-            writer.write_batch(pa.record_batch(arrays, schema=schema))
+    kind = column.type
+    if getattr(kind, "unit", None) == "ns":  # Python's times end at microseconds
+        if pa.types.is_timestamp(kind):
+            kind = pa.timestamp("us", kind.tz)
+        else:
+            kind = pa.time64("us") if pa.types.is_time(kind) else pa.duration("us")
+        column = column.cast(kind, safe=False)
+    return list(column.to_pylist())

@@ -5,16 +5,17 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 from charset_normalizer import from_bytes
 
 from ..errors import InputError
+from . import packed
 from .table import FilePath, row_error
 
 MAX_LINE = 64_000_000  # characters
@@ -26,12 +27,37 @@ _BINARY = re.compile(r'\0[^\0\s,;|"]')
 @dataclass
 class Source:
     name: str
-    file: BinaryIO
+    file: IO[bytes]
     given_encoding: str | None = None
+    suffix: str = ""  # in lower case; for a compressed file, that of the file within
+    is_packed: bool = False
+    share_read: Callable[[], float] = float
+    characters_read: int = 0
+    cleanup: ExitStack = field(default_factory=ExitStack)
 
     def start(self, size: int) -> bytes:
         self.file.seek(0)
-        return self.file.read(size)
+        return self.read(size)
+
+    def read(self, size: int) -> bytes:
+        try:
+            return self.file.read(size)
+        except packed.DAMAGE as error:
+            damaged = "the compressed file is damaged or cut short"
+            raise InputError(f"{self.name}: {damaged if self.is_packed else error}.") from None
+
+    def whole(self) -> IO[bytes]:
+        """The file from its start, for a reader that jumps about in it."""
+        self.file.seek(0)
+        if self.is_packed:
+            copy = self.cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+            while chunk := self.read(1 << 20):
+                copy.write(chunk)
+                if copy.tell() > packed.MAX_UNPACKED:
+                    raise InputError(f"{self.name}: unpacks to more than {packed.MAX_UNPACKED:,} bytes.")
+            copy.seek(0)
+            self.file, self.is_packed = copy, False
+        return self.file
 
     @cached_property
     def encoding(self) -> str:
@@ -39,32 +65,36 @@ class Source:
             return self.given_encoding
         # Only bytes beyond ASCII tell these encodings apart, and the first may lie deep in the file.
         sample = self.start(_CHUNK)
-        while sample.isascii() and (more := self.file.read(_CHUNK)):
+        while sample.isascii() and (more := self.read(_CHUNK)):
             sample = more
-        while not sample[-2:].isascii() and len(sample) < 4 * _CHUNK and (more := self.file.read(2)):
+        while not sample[-2:].isascii() and len(sample) < 4 * _CHUNK and (more := self.read(2)):
             sample += more
         matches = from_bytes(
             sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9, preemptive_behaviour=False
         )
         return min((match.encoding for match in matches), key="cp1252".__eq__, default="utf_8")
 
-    def lines(self) -> Iterator[str]:
-        """The lines from the start, with their ends. One pass at a time: they share a position."""
-        encoding = self.encoding
+    def lines(self, exactly_as: str | None = None) -> Iterator[str]:
+        """The lines from the start, with their ends. One pass at a time: they share a position.
+
+        With `exactly_as`, they are decoded by that encoding and keep any byte order mark.
+        """
+        encoding, mark = exactly_as or self.encoding, "" if exactly_as else "\ufeff"
         self.file.seek(0)
         try:
-            text = io.TextIOWrapper(_Borrowed(self.file), encoding, newline="")
+            text = io.TextIOWrapper(_Borrowed(self), encoding, newline="")
         except LookupError:
             raise InputError(f"Unknown encoding {encoding!r}.") from None
         number = 0
         try:
             while line := text.readline(MAX_LINE):
                 number += 1
-                if len(line) == MAX_LINE:
+                self.characters_read += (length := len(line))
+                if length == MAX_LINE:
                     raise row_error(self.name, number, f"longer than {MAX_LINE:,} characters")
                 if number == 1 and _BINARY.search(line):
                     raise UnicodeError
-                yield line.lstrip("\ufeff")
+                yield line.lstrip(mark)
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):
                 number += error.object.count(b"\n", 0, error.start) + 1
@@ -78,23 +108,23 @@ class _Borrowed(io.BufferedIOBase):
 
     name = ""
 
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
+    def __init__(self, source: Source) -> None:
+        self._source = source
 
     def readable(self) -> bool:
         return True
 
     def read1(self, size: int = -1) -> bytes:
-        return self._file.read(size)
+        return self._source.read(size)
 
 
 @contextmanager
 def open_source(path: FilePath, encoding: str | None = None) -> Iterator[Source]:
-    """Open a file, or standard input for "-"."""
+    """Open a file, or standard input for "-". A compressed one is unpacked as it is read."""
     name = "standard input" if path == "-" or path == Path("-") else str(path)
     with ExitStack() as stack:
         try:
-            file = (
+            file: IO[bytes] = (
                 sys.stdin.buffer if name == "standard input" else stack.enter_context(Path(path).open("rb"))
             )
             if not file.seekable() or file.tell():
@@ -102,6 +132,12 @@ def open_source(path: FilePath, encoding: str | None = None) -> Iterator[Source]
                 copy = stack.enter_context(tempfile.TemporaryFile())
                 shutil.copyfileobj(file, copy)
                 file = copy
+            size = file.seek(0, io.SEEK_END) or 1
+            file.seek(0)
+            inner = packed.unpacked(name, file)
         except OSError as error:
             raise InputError(f"{name}: {error.strerror}.") from None
-        yield Source(name, file, encoding)
+        content, suffix = (stack.enter_context(inner[0]), inner[1]) if inner else (file, Path(name).suffix)
+        yield Source(
+            name, content, encoding, suffix.lower(), bool(inner), lambda: file.tell() / size, cleanup=stack
+        )

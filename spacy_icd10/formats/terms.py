@@ -8,11 +8,11 @@ from ..codes.code_set import CodeSet
 from ..errors import InputError
 from .clef import read_dictionary
 from .columns import CAUSE_SCORE, list_columns, plain_name
-from .delimited import unguarded
 from .labelled import cutting, read_codes
 from .reading import open_table
 from .source import open_source
 from .table import FilePath, Table, cell_text, logger, row_error
+from .writers.delimited import unguarded
 
 _PHRASES = ("phrase", "term", "diagnosistext", "linea", "drug", "text", "cause", "phrases", "terms", "terme")
 _CODES = ("goldcodes", "codes", "code", "icd1", "icd10", "icd10code", "icd10codes", "icd", "icdcode")

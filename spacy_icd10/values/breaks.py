@@ -25,7 +25,7 @@ MARK = re.compile(
     r"(?:(?P<part2>part(?:ie)?\s*(?:ii|2)\b\s*[:.)-]?|ii\s*[:.)-]|(?:other\s+)?significant\s+conditions\s*:)\s*"
     r"|part(?:ie)?\s*(?:i|1)\b\s*[:.)-]?\s*)?"
     r"(?:(?:line\s*)?\(?(?:[1i]\s?\(?)?(?P<letter>[a-h])(?:\)\s*|:\s*|\.(?:\s+|$)(?!(?-i:[a-z])|fib|flut|coli|diff))"
-    r"|[1i][a-h]\s+|\(?\d[.):](?:\s+|$)|[-*•]\s+)?",
+    r"|(?P<short>(?:1|(?-i:I))(?-i:[a-e]))\s+|\(?\d[.):](?:\s+|$)|[-*•]\s+)?",
     re.I,
 )
 

@@ -53,7 +53,7 @@ def test_a_doubtful_or_missing_cause_stops_and_lists_the_columns(tmp_path, heade
 
 
 def test_a_familiar_word_in_the_data_is_no_header(tmp_path):
-    with pytest.raises(InputError, match="Columns: Person, Where, Wording"):
+    with pytest.raises(InputError, match=r"no header row.*\nColumns: 3 \(not shown"):
         records(saved(tmp_path, "deaths.csv", "Person,Where,Wording\nx,1a,Sepsis\nx,II,COPD\n"))
 
 

@@ -25,14 +25,10 @@ def test_ije_under_any_name(tmp_path, name):
     assert texts(path) == [("2024MN000001", TEXT.format("A")), ("2024MN000002", TEXT.format("A"))]
 
 
-def test_ije_ages_and_voids(tmp_path):
-    lines = [ije_record(age="2003"), ije_record(age="9999"), ije_record(age="6045", void="1")]
+def test_ije_ages(tmp_path):
+    lines = [ije_record(age="2003"), ije_record(age="9999"), ije_record(age="6045")]
     found = records(saved(tmp_path, "deaths.ije", "\n".join(lines)))
-    assert [(each.certificate.age, each.cells[-1]) for each in found] == [
-        ("3 months", ""),
-        (None, ""),
-        ("45 minutes", "1"),
-    ]
+    assert [each.certificate.age for each in found] == ["3 months", None, "45 minutes"]
 
 
 @pytest.mark.parametrize("accented", ["Zébédiah", "Zébédi"], ids=["by characters", "by bytes"])
@@ -66,9 +62,10 @@ def test_public_samples(shared_data):
     folder = shared_data / "formats"
     paths = [folder / "fhir_stu2", folder / "fhir_stu3", *folder.glob("ije/*.MOR"), *folder.glob("ije/*.ije")]
     forms = [Form(text) for path in paths for _, text in texts(path)]
-    assert len(forms) == 11
-    assert all(form.age and form.year and not form.unreadable for form in forms)
-    assert sum(bool(form.lines) for form in forms) == 10
+    assert len(forms) == 15
+    assert all(form.year and not form.unreadable for form in forms)
+    assert sum(bool(form.age) for form in forms) == 11  # the others are coded content
+    assert sum(bool(form.lines) for form in forms) == 14
 
 
 def test_clef_aligned(tmp_path):

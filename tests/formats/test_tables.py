@@ -9,11 +9,11 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from spacy_icd10.errors import InputError
-from spacy_icd10.formats import excel
+from spacy_icd10.formats import packed
 
 from .samples import records, saved, texts
 
@@ -132,7 +132,7 @@ def test_workbook_cells_are_read_as_shown(tmp_path):
     book.active.append([7, 85.0, datetime.datetime(2021, 3, 4), "Sepsis_x000D_\nshock", "a note"])
     book.active["A2"].number_format = "00000"
     book.save(tmp_path / "deaths.xlsx")
-    assert texts(tmp_path / "deaths.xlsx") == [("00007", "Sepsis  shock\nAge: 85\nYear: 2021")]
+    assert texts(tmp_path / "deaths.xlsx") == [("00007", "Sepsis\nshock\nAge: 85\nYear: 2021")]
 
 
 def test_two_sheets_of_certificates_need_a_choice(tmp_path):
@@ -153,7 +153,7 @@ def test_a_workbook_that_misstates_its_size_loses_no_row(tmp_path):
 
 
 def test_a_workbook_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(excel, "MAX_UNPACKED", 1000)
+    monkeypatch.setattr(packed, "MAX_UNPACKED", 1000)
     with pytest.raises(InputError, match="unpacks to more than 1,000 bytes"):
         records(workbook(tmp_path / "deaths.xlsx", Deaths=ROWS))
 
@@ -192,6 +192,11 @@ def test_other_tables_of_lines(tmp_path, labels):
     st.sampled_from(["utf-8", "utf-16"]),
 )
 def test_any_cells_are_read_back(tmp_path_factory, cells, delimiter, encoding):
+    # With tabs as well as breaks, a quoted cell cannot be told from rows between stray quotation marks.
+    assume(
+        delimiter != "\t"
+        or not any("\t" in "".join(pair) and re.search("[\r\n]", "".join(pair)) for pair in cells)
+    )
     rows = [
         [str(number), *(cell.replace("\ufeff", "") for cell in pair)] for number, pair in enumerate(cells)
     ]

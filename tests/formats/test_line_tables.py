@@ -1,0 +1,66 @@
+"""Tables with one row a line."""
+
+import pytest
+
+from spacy_icd10.errors import InputError
+
+from .samples import records, saved, texts
+
+TWO = [("1", "Sepsis\nFall\nPart II: COPD; CHF"), ("2", "Stroke")]
+
+
+def read(tmp_path, content):
+    return texts(saved(tmp_path, "lines.csv", content.replace("|", "\n")))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,part,line,text|1,I,1,Sepsis|1,I,2,Fall|1,II,1,COPD|1,II,2,CHF|2,I,1,Stroke",
+        "id,Part,line,text|1,Part 1,a,Sepsis|1,Part 1,b,Fall|1,Part 2,,COPD|1,Part 2,,CHF|2,Part 1,a,Stroke",
+        "id,part,text|1,1,Sepsis|1,1,Fall|1,2,COPD|1,2,CHF|2,1,Stroke",
+        "id,part,text|1,1a,Sepsis|1,1b,Fall|1,2,COPD|1,2,CHF|2,1a,Stroke",
+        "id,line,text|1,a,Sepsis|,b,Fall|,II,COPD|,II,CHF|2,a,Stroke|Source: the registry",
+        "id,part,line,text|1,I,a,Sepsis|,,b,Fall|,II,a,COPD|,,b,CHF|2,I,a,Stroke",
+        "Numéro,Partie,Ligne,Texte|1,1,a,Sepsis|1,1,b,Fall|1,2,a,COPD|1,2,b,CHF|2,1,a,Stroke",
+    ],
+)
+def test_parts_and_merged_ids(tmp_path, content):
+    assert read(tmp_path, content) == TWO
+
+
+@pytest.mark.parametrize(("column", "first", "second"), [("state", "MN", "WI"), ("county", "Cook", "Lake")])
+def test_a_number_comes_again_in_another_place(tmp_path, column, first, second):
+    content = f"id,{column},line,text|1,{first},a,Sepsis|1,{second},a,Stroke|1,{first},b,Fall|1,,II,COPD"
+    assert read(tmp_path, content) == [("1", "Sepsis\nFall\nPart II: COPD"), ("1", "Stroke")]
+
+
+def test_a_number_comes_again_in_another_year(tmp_path):
+    content = "id,year,line,text|1,2020,a,Sepsis|2,2020,a,Gout|1,2021,a,Stroke|2,,b,Obesity"
+    assert [text for _, text in read(tmp_path, content)] == [
+        "Sepsis\nYear: 2020",
+        "Gout\nObesity\nYear: 2020",
+        "Stroke\nYear: 2021",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("id,line,text|1,a,Sepsis|1,b,Fall|1,a,Stroke", "row 4: two certificates seem to share an id"),
+        ("id,sex,line,text|1,F,a,Sepsis|1,M,b,Fall", "its rows differ in sex"),
+        ("id,line,text|1,a,Sepsis|,a,Stroke", "row 3: no id"),
+        ("id,part,line,text|1,III,a,Sepsis", "neither I nor II"),
+    ],
+)
+def test_lines_that_belong_to_no_one_certificate_stop(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, content)
+
+
+def test_iris_codes_stand_for_their_line(tmp_path):
+    content = "CertificateKey,LineNb,TextLine,CodeLine|1,0,Neumonía,J189|1,1,,G122(2Y) I10|1,5,Gout,"
+    assert read(tmp_path, content) == [("1", "J189\nG122 I10\nPart II: Gout")]
+    (record,) = records(tmp_path / "lines.csv", columns={"code_line": ""})
+    assert record.certificate.part1[0] == "Neumonía"
+    assert read(tmp_path, "CertificateKey,LineNb,CodeLine|1,0,J189") == [("1", "J189")]
