@@ -24,6 +24,7 @@ from .writers.parquet import write_parquet
 TABLE_FORMATS = ("csv", "tsv", "xlsx", "parquet", "jsonl")
 
 _BY_SUFFIX = {"": "csv", "txt": "csv", "ndjson": "jsonl", "pq": "parquet", "spacy": "docbin", "mor": "ije"}
+_BUFFER = 1 << 18  # bytes, or a coded record of some kilobytes would be a system call
 _OPEN_FILES = Path("/proc/self/fd")
 
 
@@ -111,8 +112,8 @@ def _named_at_the_end(path: Path, mode: int) -> Iterator[BinaryIO]:
 
 def _nameless(folder: Path, mode: int) -> BinaryIO:
     with suppress(AttributeError, OSError):
-        return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_RDWR, mode), "w+b")
-    return tempfile.TemporaryFile(dir=folder)
+        return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_RDWR, mode), "w+b", _BUFFER)
+    return tempfile.TemporaryFile(buffering=_BUFFER, dir=folder)
 
 
 def _save(file: BinaryIO) -> None:

@@ -113,10 +113,10 @@ def test_fhir(written):
         ("80357-7", "A41.9", 2),
         ("80357-7", "I10", 3),
         ("80357-7", "S72.0", 4),
-        ("80356-9", "A41.9", 1, 1, False),
-        ("80356-9", "S72.0", 3, 1, False),
+        ("80356-9", "A41.9", 1, 1),
+        ("80356-9", "S72.0", 3, 1),
         ("80356-9", "W19", 3, 2, True),
-        ("80356-9", "I10", 6, 1, False),
+        ("80356-9", "I10", 6, 1),
     ]
     (reject,) = parsed.entry[-1].resource.parameter
     assert (reject.name, reject.valueCodeableConcept.coding[0].code) == ("acmeSystemReject", "4")

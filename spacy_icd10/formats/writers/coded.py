@@ -45,18 +45,22 @@ class CodedRecord(NamedTuple):
 def coded_records(records: Records, outcomes: Iterable[Outcome]) -> Iterator[CodedRecord]:
     """Notes at the end which rows did not fit, or kept another coder's cause."""
     cut, overruled = [], []
+    is_ije = records.table.format == "ije"
     for record, (codes, underlying, _, review, _, line_codes, *_), decision in outcomes:
         entity_axis = _entity_axis(line_codes)
-        record_axis = sorted(codes.split())
+        record_axis = codes.split()
+        record_axis.sort()
         if underlying:
-            record_axis = [underlying, *[code for code in record_axis if code != underlying]]
+            if underlying in record_axis:
+                record_axis.remove(underlying)
+            record_axis.insert(0, underlying)
         reject = _reject(review) if review else REVIEWED if decision else NOT_REJECTED
         if len(entity_axis) > MAX_CODES or len(record_axis) > MAX_CODES:
             cut.append(record.row)
             del entity_axis[MAX_CODES:], record_axis[MAX_CODES:]
             reject = RULE_REJECTED if reject == NOT_REJECTED else reject
         automatic, manual = (decision.automatic, underlying) if decision else (underlying, None)
-        if record.original and (earlier := record.original.field(IJE_MANUAL, 5).strip()):
+        if is_ije and record.original and (earlier := record.original.field(IJE_MANUAL, 5).strip()):
             kept = _as_code(earlier)
             if manual and manual != kept:
                 overruled.append(record.row)
@@ -72,6 +76,9 @@ def coded_records(records: Records, outcomes: Iterable[Outcome]) -> Iterator[Cod
 
 def deaths_only(records: Records, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
     """TRX and the coded-content bundle cannot mark a record as void, so it would be counted as a death."""
+    if "void" not in records.roles:
+        yield from outcomes
+        return
     void = []
     for outcome in outcomes:
         if records.void_reason(outcome[0]):
@@ -109,7 +116,8 @@ def _entity_axis(line_codes: str) -> list[Entity]:
     # The layout has five lines in Part I, so the fifth takes any that are below it.
     for line, codes in enumerate(part1.split("/", _LAST_LINE - 1), 1):
         axis += _line(line, codes)
-    axis += _line(_PART2, part2)
+    if part2:
+        axis += _line(_PART2, part2)
     return axis
 
 

@@ -35,6 +35,7 @@ def _concept(system: str, code: str) -> dict[str, Any]:
     return {"coding": [{"system": system, "code": code}]}
 
 
+# A bundle up to its first entry.
 _BUNDLE = _encoded(
     {
         "resourceType": "Bundle",
@@ -48,7 +49,7 @@ _BUNDLE = _encoded(
         "type": "collection",
         "entry": [],
     }
-).replace(b"[]", b"[%s%s]")
+).removesuffix(b"]}")
 
 
 def write_fhir(file: BinaryIO, records: Records, outcomes: Iterable[Outcome]) -> None:
@@ -61,7 +62,7 @@ def write_fhir(file: BinaryIO, records: Records, outcomes: Iterable[Outcome]) ->
         entries += map(_entity_axis, coded.entity_axis)
         entries.append(_status(coded.reject))
         opening = b'{"fullUrl":"urn:uuid:' + _uuid_start(key)
-        file.write(_BUNDLE % (key, key[6:], key, opening, (b"," + opening).join(entries)) + b"\n")
+        file.writelines([_BUNDLE % (key, key[6:], key), opening, (b"," + opening).join(entries), b"]}\n"])
 
 
 def _uuid_start(key: bytes) -> bytes:
@@ -108,9 +109,8 @@ def _record_axis(position: int, code: str) -> bytes:
 @lru_cache(16384)
 def _entity_axis(entity: Entity) -> bytes:
     line, position, code, is_external = entity
-    observation = _observation(
-        _ENTITY_AXIS, code, lineNumber=line, position=position, eCodeIndicator=is_external
-    )
+    mark = {"eCodeIndicator": True} if is_external else {}
+    observation = _observation(_ENTITY_AXIS, code, lineNumber=line, position=position, **mark)
     return _entry(1000 * line + position, observation)
 
 

@@ -69,15 +69,22 @@ def write_trx(file: BinaryIO, records: Records, outcomes: Iterable[Outcome]) -> 
         else:
             certificate = coded.record.certificate
             received = auxiliary = ""
-            flags = _letter(_MANNERS, values.read_manner, certificate.manner).ljust(4)
-            tobacco = _letter(_TOBACCO, values.read_tobacco, certificate.tobacco)
-            details = f"  {tobacco}{_letter(_PREGNANCIES, values.read_pregnancy, certificate.pregnancy)}"
+            flags, details = _boxes(certificate.manner, certificate.tobacco, certificate.pregnancy)
         line = (
             f"{nchs_id(records, coded.record):21}{received:20}{flags[:2]}{coded.reject}{flags[3]}"
             f"{_cause(coded.manual)}{_cause(coded.automatic)}{_entity_axis(coded)} {_record_axis(coded)}"
             f"{details:49}{auxiliary}"
         )
         file.write(line.ljust(_TRX_LENGTH).encode("ascii", "replace") + b"\n")
+
+
+@lru_cache(256, typed=True)
+def _boxes(manner: object, tobacco: object, pregnancy: object) -> tuple[str, str]:
+    """The fields from the manner on, and those from the autopsy on, for a certificate that is not IJE's."""
+    details = _letter(_TOBACCO, values.read_tobacco, tobacco) + _letter(
+        _PREGNANCIES, values.read_pregnancy, pregnancy
+    )
+    return _letter(_MANNERS, values.read_manner, manner).ljust(4), f"  {details}"
 
 
 def _letter(letters: dict[Any, str], read: Callable[[str], Any], value: object) -> str:
@@ -87,6 +94,7 @@ def _letter(letters: dict[Any, str], read: Callable[[str], Any], value: object) 
     return " "
 
 
+@lru_cache(8192)
 def _cause(code: str | None) -> str:
     return undotted(code or "")[:5].ljust(5)
 
@@ -102,4 +110,9 @@ def _entity_slot(entity: Entity) -> str:
 
 
 def _record_axis(coded: CodedRecord) -> str:
-    return "".join([undotted(code)[:4].ljust(5) for code in coded.record_axis]).ljust(100)
+    return "".join(map(_record_slot, coded.record_axis)).ljust(100)
+
+
+@lru_cache(8192)
+def _record_slot(code: str) -> str:
+    return undotted(code)[:4].ljust(5)
