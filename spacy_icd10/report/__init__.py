@@ -51,7 +51,11 @@ def write_report(
             **options,
         ) as coded,
     ):
-        contents = gather(coded, limit, include_accepted, read_earlier_page(output))
+        deaths = (
+            None if coded.records.void_reason(record) else (record.id, record.certificate, coding)
+            for record, coding in coded.pairs
+        )
+        contents = gather(deaths, limit, include_accepted, read_earlier_page(output))
         source = "standard input" if str(path) == "-" else Path(path).absolute().name
         file.write(render(contents, coded.coder, source).encode("utf-8", "replace"))
     return Summary(contents.overview.certificates, contents.overview.for_review)

@@ -15,7 +15,7 @@ def fields_of(record_id: str, certificate: Certificate) -> dict[str, str]:
     """The cells that are not empty."""
     values = {
         "id": record_id,
-        **{name: getattr(certificate, name, None) for name in (*DETAILS, *FACTS, "part2", "injury")},
+        **{name: getattr(certificate, name) for name in (*DETAILS, *FACTS, "part2", "injury")},
         **{slot_name(slot): line for slot, line in enumerate(certificate.part1)},
         **dict(zip(INTERVALS, certificate.intervals)),
     }

@@ -113,6 +113,8 @@ def test_the_list_shows_the_corrected_cause(work_on):
     page = work_on(results(2))
     page.keyboard.type("2a")
     assert page.locator("#list .quiet").all_text_contents() == ["I50.0", "I21.9 · 50%"]
+    page.click("#list button")
+    assert is_open(page) == ("n1", "Corrected")
 
 
 def test_a_code_keeps_its_number_through_edits(visit, report_of):

@@ -76,6 +76,26 @@ def test_bad_requests_write_nothing(deaths, nlp, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_void_records_are_neither_queued_nor_counted(visit, nlp, tmp_path):
+    rows = [["id", "manner", "line_a", "void"], ["a", "pending", "Gout", "1"], ["b", "pending", "Gout", ""]]
+    deaths = write_table(tmp_path / "deaths.csv", rows)
+    assert write_report(deaths, tmp_path / "page.html", model=nlp, include_accepted=True) == (1, 1)
+    page = visit(tmp_path / "page.html")
+    add_code(page, "R99", "Shift+Enter")
+    page.keyboard.press("s")
+    ((name, _, cause, _),) = merged(deaths, nlp, saved_download(page, tmp_path))
+    assert (name, cause) == ("b", "R99")
+
+
+def test_facts_come_from_a_second_table(nlp, tmp_path):
+    deaths = write_table(tmp_path / "deaths.csv", [["id", "line_a"], ["a", "Gout"]])
+    facts = write_table(tmp_path / "facts.csv", [["id", "manner"], ["a", "pending"]])
+    write_report(deaths, tmp_path / "page.html", model=nlp, facts=facts)
+    assert data_of(tmp_path / "page.html")["queue"][0]["fields"]["manner"] == "pending"
+    with pytest.raises(InputError, match="overwrite an input"):
+        write_report(deaths, facts, model=nlp, facts=facts)
+
+
 def test_the_queue_keeps_the_least_sure_and_the_overview_counts_all():
     results = [result(0, confidence=0.1, review=[]), *(result(n, confidence=1 / n) for n in (2, 4, 3))]
 

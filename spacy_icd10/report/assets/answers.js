@@ -1,7 +1,9 @@
 // The coder's work on each certificate. An edit is a draft until it is saved, and leaves the decision as it was.
 
 const worked = new Set(); // the entries with a decision or a draft
+let unspared; // the queue without the certificates that it holds only in case they were worked on
 
+const queued = () => (unspared ??= report.queue.filter((entry) => !entry.isSpare));
 const modelAnswer = (entry) => ({ codes: entry.codes.map(([code]) => code), underlying: entry.underlying });
 const workOn = (entry) => entry.work ?? {};
 const savedAnswer = (entry) => workOn(entry).decision ?? modelAnswer(entry);
@@ -22,7 +24,10 @@ function holdWork(entry, work) {
   entry.verdict = work.decision && (isSameAnswer(work.decision, modelAnswer(entry)) ? "accepted" : "corrected");
   if (work.decision || work.draft) worked.add(entry);
   else worked.delete(entry);
-  if (worked.has(entry)) entry.isSpare = false;
+  if (entry.isSpare && worked.has(entry)) {
+    entry.isSpare = false;
+    unspared = undefined;
+  }
 }
 
 function setWork(entry, work) {
@@ -47,6 +52,8 @@ function removeCode(entry, code) {
   edit(entry, codes.filter((other) => other !== code), underlying === code ? null : underlying);
 }
 
+const byReading = [];
+for (const entry of report.queue) (byReading[entry.reading] ??= []).push(entry);
+
 // The other certificates that read the same, and that nobody has decided or edited.
-const waitingLike = (entry) =>
-  report.queue.filter((other) => other.reading === entry.reading && other !== entry && !other.isSpare && !worked.has(other));
+const waitingLike = (entry) => byReading[entry.reading].filter((other) => other !== entry && !other.isSpare && !worked.has(other));

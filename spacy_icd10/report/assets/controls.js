@@ -113,7 +113,7 @@ for (const [id, action] of Object.entries(BUTTONS)) {
   };
 }
 byId("search").oninput = byId("reason").onchange = byId("state").onchange = filter;
-byId("list").onclick = ({ target }) => target.closest("button") && move(Number(target.closest("button").dataset.index));
+byId("list").onclick = ({ target }) => target.closest("li") && move(shown.indexOf(target.closest("li").entry));
 byId("codes").onclick = ({ target: { dataset } }) => dataset.action && change(dataset.action, dataset.code);
 for (const button of byId("phrases").querySelectorAll("button")) button.onclick = () => findPhrase(button.textContent);
 setUpLookup((code, asUnderlying) => change(asUnderlying ? "underlying" : "add", code));

@@ -3,26 +3,31 @@
 const PAGE = 50;
 const pageStart = () => position - (position % PAGE);
 
-function listItem(entry, index) {
+function listItem(entry) {
   const state = stateOf(entry);
   const { underlying } = answerOf(entry);
   const button = element(
     "button",
-    { ariaCurrent: index === position ? "true" : null, tabIndex: -1 },
+    { tabIndex: -1 },
     element("b", {}, nameOf(entry)),
     element("span", {}, state === "waiting" ? "" : badge(state)),
     element("span", { className: "quiet" }, underlying ? underlying + (state === "waiting" ? chanceOf(entry, underlying) : "") : "no cause"),
     element("span", { className: "text" }, causesOf(entry).join(" / ").slice(0, 200) || "(blank)"),
   );
-  button.dataset.index = index;
-  return element("li", {}, button);
+  return element("li", { entry, work: entry.work }, button);
 }
 
 function drawList() {
   const list = byId("list");
   const first = pageStart();
   const page = shown.slice(first, first + PAGE);
-  list.replaceChildren(...page.map((entry, index) => listItem(entry, first + index)));
+  while (list.children.length > page.length) list.lastChild.remove();
+  page.forEach((entry, index) => {
+    const drawn = list.children[index];
+    if (!drawn) list.append(listItem(entry));
+    else if (drawn.entry !== entry || drawn.work !== entry.work) drawn.replaceWith(listItem(entry));
+    list.children[index].firstChild.ariaCurrent = first + index === position ? "true" : null;
+  });
   byId("range").textContent = `${number(first + 1)}–${number(first + page.length)} of ${number(shown.length)}`;
   byId("earlier").disabled = first === 0;
   byId("later").disabled = first + PAGE >= shown.length;
@@ -32,10 +37,12 @@ function drawList() {
 }
 
 function drawProgress() {
-  const counts = { waiting: 0, accepted: 0, corrected: 0 };
-  for (const entry of report.queue) if (!entry.isSpare) counts[verdictOf(entry)] += 1;
+  const counts = { waiting: queued().length - worked.size, accepted: 0, corrected: 0 };
   let drafts = 0;
-  for (const entry of worked) if (entry.work.draft) drafts += 1;
+  for (const entry of worked) {
+    counts[verdictOf(entry)] += 1;
+    if (entry.work.draft) drafts += 1;
+  }
   byId("progress").textContent =
     Object.entries(counts).map(([verdict, count]) => `${number(count)} ${verdict}`).join(", ") +
     (drafts ? ` (${number(drafts)} edited but not saved)` : "");

@@ -5,7 +5,6 @@ let position = 0;
 let lastOpen; // to return to after a search that found nothing
 
 const current = () => shown[position];
-const queued = () => report.queue.filter((entry) => !entry.isSpare);
 const reasonNames = report.sentences.map((sentence) => sentence.split(":")[0]);
 const reasonsOf = (entry) => (entry.review.length ? entry.review.map((index) => reasonNames[index]) : ["accepted by the model"]);
 
@@ -22,9 +21,9 @@ function listReasons() {
 // Opens `wanted` if the filters let it through, and otherwise the first certificate that is waiting.
 function applyFilters(wanted) {
   const [query, reason, state] = ["search", "reason", "state"].map((id) => byId(id).value);
-  shown = holdingWords(queued(), query).filter(
-    (entry) => (!reason || reasonsOf(entry).includes(reason)) && (!state || stateOf(entry) === state || verdictOf(entry) === state),
-  );
+  shown = holdingWords(queued(), query);
+  if (reason) shown = shown.filter((entry) => reasonsOf(entry).includes(reason));
+  if (state) shown = shown.filter((entry) => stateOf(entry) === state || verdictOf(entry) === state);
   const index = shown.indexOf(wanted);
   goTo(index >= 0 ? index : shown.findIndex(needsWork));
 }

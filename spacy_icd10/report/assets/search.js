@@ -20,10 +20,14 @@ function searchText(entry) {
 function holdingWords(entries, query) {
   for (const word of wordsOf(searchable(query))) {
     const [start, whole] = [new RegExp(` ${word}`), new RegExp(` ${word} `)];
-    entries = entries.filter((entry) => start.test(searchText(entry)));
-    if (word.length >= SHORTEST_START && !/\d/.test(word)) continue;
-    const exact = entries.filter((entry) => whole.test(entry.searchText));
-    if (exact.length) entries = exact;
+    const prefersWhole = word.length < SHORTEST_START || /\d/.test(word);
+    const [begun, exact] = [[], []];
+    for (const entry of entries) {
+      const text = searchText(entry);
+      if (!start.test(text)) continue;
+      (prefersWhole && whole.test(text) ? exact : begun).push(entry);
+    }
+    entries = exact.length ? exact : begun;
   }
   return entries;
 }
