@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 from ..errors import InputError
 from .json_files import JSON_SUFFIXES
@@ -113,7 +113,7 @@ def _named_at_the_end(path: Path, mode: int) -> Iterator[BinaryIO]:
 def _nameless(folder: Path, mode: int) -> BinaryIO:
     with suppress(AttributeError, OSError):
         return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_RDWR, mode), "w+b", _BUFFER)
-    return tempfile.TemporaryFile(buffering=_BUFFER, dir=folder)
+    return cast(BinaryIO, tempfile.TemporaryFile(buffering=_BUFFER, dir=folder))
 
 
 def _save(file: BinaryIO) -> None:
