@@ -3,9 +3,9 @@
 import csv
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from .columns import CAUSE_SCORE
@@ -102,27 +102,41 @@ class _Rows:
 
     def __init__(self, source: Source, delimiter: str, width: int) -> None:
         self._name, self._delimiter, self._width = source.name, delimiter, width
-        self._lines = source.lines()
+        self._batches = source.batches()
         self._unread: deque[str] = deque()
         self._taken: list[str] = []
         self._reader = csv.reader(iter(self._take, ""), delimiter=delimiter, strict=True)
 
     def _take(self) -> str:
-        line = self._unread.popleft() if self._unread else next(self._lines, "")
-        self._taken.append(line)
+        if not self._unread:
+            self._unread += next(self._batches, ())
+        self._taken.append(line := self._unread.popleft() if self._unread else "")
         return line
 
     def __iter__(self) -> Iterator[Row]:
-        delimiter, unread, lines = self._delimiter, self._unread, self._lines
+        return chain.from_iterable(self._in_batches())
+
+    def _in_batches(self) -> Iterator[Iterable[Row]]:
         number = 0
-        while line := (unread.popleft() if unread else next(lines, "")):
-            number += 1
-            if '"' in line:
-                cells = self._quoted(line, number)
-            else:
-                cells = text.split(delimiter) if (text := line.rstrip("\r\n")) else []
-            if number > 1 or not _EXCEL_HINT.fullmatch(line):
-                yield number, cells
+        for lines in self._batches:
+            if number and (rows := self._if_plain(lines)):
+                yield enumerate(rows, number + 1)
+                number += len(rows)
+                continue
+            self._unread += lines
+            while self._unread:
+                number += 1
+                cells = self._row(line := self._unread.popleft(), number)
+                if number > 1 or not _EXCEL_HINT.fullmatch(line):
+                    yield [(number, cells)]
+
+    def _if_plain(self, lines: list[str]) -> list[list[str]] | None:
+        """The rows of these lines, if each is one row and needs no care, as in most of any file."""
+        if ('"' if self._delimiter == "\t" else f'{self._delimiter} "') not in "".join(lines):
+            with suppress(csv.Error):
+                rows = list(csv.reader(lines, delimiter=self._delimiter, strict=True))
+                return rows if len(rows) == len(lines) else None
+        return None
 
     def _split(self, line: str) -> list[str]:
         return line.rstrip("\r\n").split(self._delimiter)
@@ -130,11 +144,11 @@ class _Rows:
     def _is_whole(self, line: str) -> bool:
         return line.count(self._delimiter) == self._width - 1 > 0
 
-    def _quoted(self, line: str, number: int) -> list[str]:
+    def _row(self, line: str, number: int) -> list[str]:
         delimiter, taken = self._delimiter, self._taken
         # Nobody types a tab into a cell, so a line with a full set of them before another is a row.
         if delimiter == "\t" and self._is_whole(line) and any(_is_open(cell) for cell in self._split(line)):
-            self._unread.appendleft(following := self._take())
+            self._unread.extendleft(filter(None, [following := self._take()]))
             if not following or self._is_whole(following) or not _is_open(self._split(line)[-1]):
                 return self._split(line)
         self._unread.appendleft(line)

@@ -6,7 +6,9 @@ from itertools import chain, islice, zip_longest
 from typing import Any
 
 from ..errors import InputError
+from ..values.durations import years_in
 from .columns import CAUSE_SCORE
+from .names import AGE_PARTS, role_of
 from .table import Row, Table, cell_text, logger, row_error
 
 # Rates a row as a header; 0 for one that names nothing known.
@@ -16,11 +18,13 @@ TOP_ROWS = 30
 
 _MOST_NOTES = 100
 _NOTE = re.compile(
-    r"\s*(?:©|(?:(?:foot)?notes?|(?:data )?sources?|n\.?b\.?|remarques?|champ|lecture)\s*(?::|$)"
+    r"\s*(?:©|```|(?:(?:foot)?notes?|(?:data )?sources?|n\.?b\.?|remarques?|champ|lecture)\s*(?::|$)"
     r"|(?:(?:data|report|file) )?(?:exported|extracted|generated|printed|prepared|as of)\b"
     r"|end of (?:report|file|data)|page \d|\(?\d+ (?:rows?|records?)\b|copyright\b|confidential\b)",
     re.I,
 )
+_NO_UNIT = re.compile(r"[(\[]?(?:[-–]?|text|m/f|[dmyja]{2,4}(?:[-/.][dmyja]{2,4}){2})[)\]]?", re.I)
+_TOTAL = re.compile(r"\s*(?:grand )?totals?\b", re.I)
 _RULE = re.compile(r"[\s:|+]*[-=_]{3}[-=_\s:|+]*")  # as under the header of a printed table
 
 
@@ -83,6 +87,14 @@ def _two_rows(top: Sequence[Row], position: int, rating: int, score: Scorer) -> 
     return None
 
 
+def _is_a_time(unit: str) -> bool:
+    return len(unit) > 2 and years_in(unit.strip("()[]").removeprefix("in ")) is not None
+
+
+def _are_units(texts: Sequence[str]) -> bool:
+    return any(texts) and all(_is_a_time(text) or _NO_UNIT.fullmatch(text) for text in texts)
+
+
 def under_header(name: str, rows: Iterator[Row], score: Scorer, default: Sequence[str] = ()) -> Table:
     """The table in these rows. `default` names the columns of a file that may lack a header."""
     top = top_rows(rows)
@@ -99,6 +111,12 @@ def under_header(name: str, rows: Iterator[Row], score: Scorer, default: Sequenc
     if below < len(top) and _RULE.fullmatch(" ".join(_texts(top[below][1]))):
         below += 1
     columns = [cell_text(cell) for cell in header]
+    if below < len(top) and len(columns) > 1 and _are_units(units := _texts(top[below][1])):
+        logger.info("%s: row %d is read as the units of the columns.", name, top[below][0])
+        below += 1
+        for i, unit in enumerate(units[: len(columns)]):
+            both = f"{columns[i]} ({unit.strip('()[]')})"
+            columns[i] = both if _is_a_time(unit) and role_of(both) in AGE_PARTS else columns[i]
     starts_with_prose = score(columns[:1]) >= CAUSE_SCORE or bool(default)
     return Table(name, columns, _body(name, chain(top[below:], rows), header, not starts_with_prose))
 
@@ -145,5 +163,7 @@ def _body(name: str, rows: Iterable[Row], header: Sequence[Any], starts_with_key
         yield from (fitted(*note) for note in notes)  # they were not under the table after all
         notes, last = [], cells
         yield fitted(*row)
+    if starts_with_key and last and _TOTAL.match(cell_text(last[0])):
+        logger.warning("%s: the last row looks like totals. It is kept, like any other.", name)
     if notes:
         logger.warning("%s: the note under the table, from row %d, is left out.", name, notes[0][0])

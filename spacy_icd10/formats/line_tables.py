@@ -4,9 +4,12 @@ import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
+from unicodedata import normalize
 
+from ..values.words import plain
 from . import iris
 from .columns import Found, shown_names
 from .names import BARE_INTERVAL, INTERVALS, LINES, plain_name
@@ -36,8 +39,15 @@ def clef_interval(kind: str, amount: str) -> str:
     return f"{amount} {_CLEF_UNITS[kind]}" if amount and kind in _CLEF_UNITS else ""
 
 
+def _same_id(cell: str) -> str:
+    """An id in one spelling, or "" for a spreadsheet's error in its place."""
+    text = cell.strip().removesuffix(".0")
+    return "" if re.fullmatch(r"#[A-Z/0]+[!?]", text) else normalize("NFKC", text)
+
+
+@lru_cache(256)
 def _label(cell: str) -> str:
-    return re.sub("^(?:part(?:ie)?|line|ligne)", "", plain_name(cell.strip().removesuffix(".0")))
+    return re.sub("^(?:part(?:ie)?|line|ligne)", "", plain_name(plain(cell[:40]).removesuffix(".0")))
 
 
 def _joined(cells: Iterable[str]) -> str:
@@ -69,7 +79,7 @@ class _Folder:
         identifier, series = "", [""] * len(self.series)
         for number, cells in self.table.rows:
             texts = list(map(cell_text, cells))
-            own_id = given_text(texts[self.at["id"]]).strip()
+            own_id = _same_id(given_text(texts[self.at["id"]]))
             # A first line without an id could as well be another certificate's.
             if not own_id and (not identifier or self._is_first(texts)):
                 raise row_error(self.table.name, number, "no id, so the line's certificate is unknown")

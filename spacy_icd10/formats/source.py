@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -79,43 +80,54 @@ class Source:
 
         With `exactly_as`, they are decoded by that encoding and keep any byte order mark.
         """
-        encoding, mark = exactly_as or self.encoding, "" if exactly_as else "\ufeff"
+        return chain.from_iterable(self.batches(exactly_as))
+
+    def batches(self, exactly_as: str | None = None) -> Iterator[list[str]]:
+        """The same lines, many at a time."""
+        encoding = exactly_as or self.encoding
         self.file.seek(0)
         try:
-            text = io.TextIOWrapper(_Borrowed(self), encoding, newline="")
+            text = io.TextIOWrapper(raw := _Borrowed(self), encoding, newline="")
         except LookupError:
             raise InputError(f"Unknown encoding {encoding!r}.") from None
         number = 0
         try:
-            while line := text.readline(MAX_LINE):
-                number += 1
-                self.characters_read += (length := len(line))
-                if length == MAX_LINE:
+            while batch := text.read(_CHUNK) + text.readline(MAX_LINE):
+                self.characters_read += len(batch)
+                lines = io.StringIO(batch, newline="").readlines() if len(batch) < MAX_LINE else []
+                if not lines:
+                    number += batch.count("\n", 0, _CHUNK) + 1
                     raise row_error(self.name, number, f"longer than {MAX_LINE:,} characters")
-                if number == 1 and _BINARY.search(line):
+                if not number and _BINARY.search(lines[0]):
                     raise UnicodeError
-                yield line.lstrip(mark)
+                number += len(lines)
+                if "\ufeff" in batch and not exactly_as:
+                    lines = [unmarked for line in lines if (unmarked := line.lstrip("\ufeff"))]
+                yield lines
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):
-                number += error.object.count(b"\n", 0, error.start) + 1
+                number = raw.line_ends - error.object.count(b"\n", error.start)
             known = self.given_encoding or "UTF-8, UTF-16 or cp1252"
             cause = f"not {known} text throughout. Name the file's encoding with --encoding"
-            raise row_error(self.name, number or 1, cause) from None
+            raise row_error(self.name, number + 1, cause) from None
 
 
 class _Borrowed(io.BufferedIOBase):
-    """Keeps a text wrapper from closing the file under it."""
+    """Keeps a text wrapper from closing the file under it, and counts the lines that it has read."""
 
     name = ""
 
     def __init__(self, source: Source) -> None:
         self._source = source
+        self.line_ends = 0
 
     def readable(self) -> bool:
         return True
 
     def read1(self, size: int = -1) -> bytes:
-        return self._source.read(size)
+        chunk = self._source.read(size)
+        self.line_ends += chunk.count(b"\n")
+        return chunk
 
 
 @contextmanager

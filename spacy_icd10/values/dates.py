@@ -28,6 +28,8 @@ _MONTH = re.compile("(?<![a-z])(?:" + "|".join(f"({month})" for month in _MONTHS
 _TIME = re.compile(r"(?:(?<=\d)t|[ :]+)(?:\d\d?[:h]\d\d|\d{4}$(?<=\d{4}.\d{4})).*")
 _YEAR = re.compile(r"(?:1[5-9]|2[01])\d\d")
 _MILLISECONDS_A_DAY = 86_400_000
+# A spreadsheet's numbers for the days from 1974 on. Lower ones could be Stata's or SAS's, which start in 1960.
+_SERIALS = range(27_030, 73_000)
 _NO_PART = (0, 99)  # how registries write an unknown day or month
 
 
@@ -75,6 +77,8 @@ def read_date(value: str) -> Date | None:
         return None
     if re.fullmatch(r"-?\d{8,13}", words) and (int(words) % _MILLISECONDS_A_DAY == 0 or len(words) == 13):
         words = str(date(1970, 1, 1) + timedelta(int(words) // _MILLISECONDS_A_DAY))  # as pandas writes JSON
+    elif (serial := re.fullmatch(r"([0-9]{5})(?:\.[0-9]+)?", words)) and int(serial[1]) in _SERIALS:
+        words = str(date(1899, 12, 30) + timedelta(int(serial[1])))
     words = _TIME.sub("", words)
     named = _MONTH.search(words)
     numbers = re.findall(r"\d+", words)

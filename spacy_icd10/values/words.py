@@ -1,5 +1,6 @@
 """What all the readers of values share: plain spelling, and the ways to say "unknown"."""
 
+import re
 import unicodedata
 
 # No value is this long. The limit keeps the time of every pattern small.
@@ -13,6 +14,7 @@ UNKNOWN = frozenset(
     | {"non renseigne", "non renseignee", "non precise", "non precisee"}
 )
 _EMPTY = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
+_EXPONENT = re.compile(r"[0-9](?:\.[0-9]+)?e[+-][0-9]{1,2}")  # as a spreadsheet may write any number
 _PLAIN_SIGNS = str.maketrans({"–": "-", "’": "'", "½": " 1/2", "¼": " 1/4", "¾": " 3/4"})
 
 
@@ -28,7 +30,8 @@ def plain(value: str) -> str:
     """A value in lower case, without accents or extra spaces. Raises ValueError for a very long one."""
     if len(value := " ".join(value.split())) > LONGEST:
         raise ValueError
-    return " ".join(folded(value).split())
+    value = " ".join(folded(value).split())
+    return f"{float(value):.12g}" if _EXPONENT.fullmatch(value) else value
 
 
 def is_missing(value: str) -> bool:

@@ -252,3 +252,17 @@ def test_no_temporary_file_has_a_name_that_could_outlive_the_process(tmp_path, m
     with open_records(tmp_path / "a.gz") as found:
         assert next(iter(found)).id == "0"
         assert not list(scratch.iterdir())
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_long_file_with_cells_of_several_lines(tmp_path, end):
+    causes = ["Sepsis, stroke" if i % 997 else f"Sepsis{end}Stroke" for i in range(6000)]
+    content = end.join(["id,cause", *(f'{i},"{cause}"' for i, cause in enumerate(causes))])
+    found = records(saved(tmp_path, "deaths.csv", content))
+    assert [(record.row, record.cells[1]) for record in found] == list(enumerate(causes, 2))
+
+
+def test_a_bad_byte_is_found_by_its_row(tmp_path):
+    content = ("id,cause\n" + "1,Sjögren\n" * 9000).encode() + b"2,Sj\xf6gren\n3,Gout\n"
+    with pytest.raises(InputError, match="row 9002: not UTF-8"):
+        records(saved(tmp_path, "deaths.csv", content))

@@ -44,6 +44,8 @@ def forms(tmp_path, header, rows, **options):
         ("Date de naissance,Date du décès", "1 mars 2020,6 mars 2020", [5 * DAY]),
         ("age,dob,dod", "0,2020-03-01,2020-03-06|5,2020-03-01,2020-03-06", [5 * DAY, UNREADABLE]),
         ("age,dob,dod", "85,1935-01-01,2020-03-06|85,,", [85, 85]),
+        ("dob,dod", "43891,43896.5", [5 * DAY]),
+        ("age", "8.5E+01", [85]),
         ("IDADE", "112", [0.5 * DAY]),
         ("idade", "112|205|303|465|502|999|045", [0.5 * DAY, 5 * DAY, 0.25, 65, 102, None, DAY / 32]),
         ("age", "112|465|480", [0.5 * DAY, 65, 80]),
@@ -73,6 +75,11 @@ def test_numbers_that_may_not_be_years_stop(tmp_path, header, rows, message):
         forms(tmp_path, header, rows)
     assert forms(tmp_path, header, rows, columns={"age": ""})[0].age is None
     assert forms(tmp_path, header, rows, columns={"age": header})[0].age == int(rows.split("|")[0])
+
+
+def test_a_row_of_units_under_the_header(tmp_path):
+    path = saved(tmp_path, "deaths.csv", "id,age,cause\n-,(months),\n1,3,Sepsis\n")
+    assert texts(path) == [("1", "Sepsis\nAge: 3 months")]
 
 
 def test_a_table_without_causes_has_ages_too(tmp_path):
