@@ -12,6 +12,19 @@ CODE_SETS = ("us", "who", "custom")
 
 # Where the code of earlier years is neither the category nor its "other" or "unspecified" code.
 _PREDECESSORS = {"K35.2": "K35.0", "K35.3": "K35.1", "N18.5": "N18.0", "U09.9": "B94.8"}
+# What a bare category stands for, where its "unspecified" code ends in neither 9 nor 8.
+_UNSPECIFIED = {
+    code[:3]: code
+    for code in re.findall(
+        r"\S+",
+        "A01.0 A08.4 A24.4 B57.2 B70.0 B85.2 C21.0 C30.0 C38.3 C48.2 C76.7 C90.0 C94.7 D18.0 D38.6 D57.1 "
+        "D76.3 E21.3 E23.7 E44.0 E71.3 E75.6 E80.7 G06.2 G82.5 I44.3 I69.4 I84.9 J04.2 J05.0 J10.1 J11.1 "
+        "J30.4 J31.2 J37.1 J38.7 J69.0 J85.2 K12.1 K13.7 K56.6 K60.2 K61.0 K74.6 K80.2 L01.0 L93.0 M40.2 "
+        "N14.2 N34.2 N43.3 O12.0 O44.1 O72.1 O73.0 O88.2 O91.2 P08.1 Q00.0 Q32.4 Q44.7 Q56.4 Q60.2 R03.0 "
+        "R07.4 R10.4 R16.2 R40.2 S14.1 S24.1 S28.0 T20.0 T21.0 T22.0 T23.0 T24.0 T25.0 T27.3 T29.0 T30.0 "
+        "T35.7 T41.2 T42.7 T48.7 T94.1 Y35.7 Y48.4 ",
+    )
+}
 # Withdrawn since 2010, and still read: countries take up WHO's updates in different years.
 _WITHDRAWN_BY_WHO = ("A90", "A91", "B59", "K58.0", "K58.9", "I84", *(f"I84.{n}" for n in range(10)))
 _ASTERISK_CODES = Ranges(
@@ -145,6 +158,9 @@ class CodeSet:
         A stillbirth (P95) is kept, although NCHS's codes, which are for the live-born, lack it.
         """
         if self.name == "custom" or code in self.extra or code == "P95" or self._is_whole(code, year):
+            return code
+        code = _UNSPECIFIED.get(code, code)
+        if self._is_whole(code, year):
             return code
         code = next((other for codes, other in _counterparts(self.name) if code in codes), code)
         if self.name == "us" and (nearest := self.in_year(code[:5], year)):

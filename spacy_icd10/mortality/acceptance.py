@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from operator import mul
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,15 +14,24 @@ _FEWEST_TO_RAISE = 300  # with fewer, the margin for chance alone would send eve
 _PULL, _PULL_WHEN_ADAPTING = 1.0, 30.0  # towards the earlier weights
 _STEPS = 10_000  # to which a confidence is rounded
 
-Trial = tuple[np.ndarray, np.ndarray]  # held-out certificates' confidences, and whether each was right
+# Two rows: held-out certificates' confidences, and how far each counts as right, from 0 to 1.
+Trial = np.ndarray
 
 
-def least_confidence(confidences: np.ndarray, is_right: np.ndarray, agreement: float) -> float:
+class Outcome(NamedTuple):
+    """How one held-out certificate fared."""
+
+    signs: Sequence[float]
+    is_right: bool  # as far as the certificate states the cause
+    is_official: bool  # right by the official cause too, which may rest on more
+    is_plain: bool  # without any other reason for review
+
+
+def least_confidence(confidences: np.ndarray, credits: np.ndarray, agreement: float) -> float:
     """The lowest confidence at which accepted certificates hold `agreement`, with a margin for chance."""
     order = np.argsort(-confidences, kind="stable")
     confidences, count = confidences[order], np.arange(1, len(order) + 1)
-    # What happened is noisy, and what was predicted may be biased. Their mean is steadier than either.
-    held = np.cumsum((is_right[order] + confidences) / 2) / count
+    held = np.cumsum(credits[order]) / count
     margin = 0.7 * np.sqrt(agreement * (1 - agreement) / count)
     ends_tie = np.diff(confidences, append=-1) < 0
     enough = np.flatnonzero((held - margin >= agreement) & (count >= _FEWEST_TO_ACCEPT) & ends_tie)
@@ -58,28 +67,26 @@ class Calibration:
         """The highest that any trial calls for, so adapting never lowers it."""
         found = self._thresholds.get(agreement)
         if found is None:
-            found = max((least_confidence(*trial, agreement) for trial in self.trials), default=NEVER)
+            found = max((least_confidence(trial[0], trial[1], agreement) for trial in self.trials), default=NEVER)
             self._thresholds[agreement] = found
         return found
 
-    def refitted(
-        self, signs: Sequence[Sequence[float]], is_right: Sequence[bool], is_plain: Sequence[bool]
-    ) -> "Calibration":
-        """This one, moved towards more certificates. The plain ones have no other reason for review."""
-        if self.trials and sum(is_plain) < _FEWEST_TO_RAISE:
+    def refitted(self, outcomes: Sequence[Outcome]) -> "Calibration":
+        """This one, moved towards more certificates."""
+        signs, is_right, is_official, is_plain = (np.array(column) for column in zip(*outcomes))
+        if self.trials and is_plain.sum() < _FEWEST_TO_RAISE:
             return self
-        right, plain = np.array(is_right, bool), np.array(is_plain, bool)
         pull = _PULL_WHEN_ADAPTING if self.trials else _PULL
-        fitted = Calibration(
-            _fit_logistic(np.array(signs, float), right, np.array(self.weights), pull).tolist()
-        )
-        confidences = np.array([fitted.confidence(each) for each in signs])
-        return Calibration(fitted.weights, (*self.trials, (confidences[plain], right[plain])))
+        fitted = Calibration(_fit_logistic(signs, is_right, np.array(self.weights), pull).tolist())
+        confidences = np.array([fitted.confidence(each.signs) for each in outcomes])
+        # What happened is noisy, and what was predicted may be biased. Their mean is steadier than either.
+        credits = np.where(is_right & ~is_official, 0, np.round((is_official + confidences) / 2, 4))
+        return Calibration(fitted.weights, (*self.trials, np.array([confidences, credits])[:, is_plain]))
 
     def state(self) -> dict[str, Any]:
-        trials = [[np.round(each * _STEPS).astype(np.int16), is_right] for each, is_right in self.trials]
+        trials = [np.round(trial * _STEPS).astype(np.int16) for trial in self.trials]
         return {"weights": list(self.weights), "trials": trials}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "Calibration":
-        return cls(state["weights"], [(steps / _STEPS, is_right) for steps, is_right in state["trials"]])
+        return cls(state["weights"], [trial / _STEPS for trial in state["trials"]])

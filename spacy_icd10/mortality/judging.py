@@ -11,8 +11,9 @@ from .edits import Dropped, Origin, apply_edits
 from .mentions import Mention
 from .record_axis import LeftOut, RecordAxis, RecordCode
 from .reliability import Reliability
+from .ruled import Ruled
 from .rules import select
-from .selector import Chances, Ruled, Selector
+from .selector import Chances, Selector
 
 _OLD = 70  # no edit or rule tells the ages above it apart more finely than by five years
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..certificate import PART2
 from .agreement import agrees
-from .selector import Ruled
+from .ruled import Ruled
 
 _FEWEST = 5
 _LEAST_WEIGHT = 0.03

@@ -8,14 +8,13 @@ from typing import Any
 
 from ..codes.code_set import CodeSet, get_code_set
 from . import queries, review
-from .acceptance import Calibration
-from .agreement import agrees
+from .acceptance import Calibration, Outcome
+from .agreement import agrees, as_stated
 from .confidence import runners_up, signs
 from .judging import Judge, Judgement, coarsened, edit_and_select
 from .record_axis import RecordAxis, Rewrite
 from .record_mining import mine
 from .reliability import Reliability
-from .selector import Ruled
 from .verdict import ACCEPT_LEVELS, LEARNED, SELECTORS, Doubts, Labelled, Reading, Settings, Verdict, trace
 
 __all__ = ["Doubts", "Labelled", "Mortality", "Reading", "Settings", "Verdict", "trace"]
@@ -41,14 +40,6 @@ def source_of(reading: Reading, code_set: CodeSet) -> str:
 
 def _code_set(labelled: Labelled) -> CodeSet:
     return get_code_set(labelled.code_set, labelled.extra_codes)
-
-
-def official(underlying: str, ruled: Ruled) -> str:
-    """An official cause in today's codes. A late maternal death is O96 or O97, whatever an office wrote."""
-    answer = ruled.selection.code
-    if underlying[0] == "O" and answer.startswith(("O96", "O97")):
-        return answer
-    return ruled.code_set.convert(underlying, ruled.facts.year) or underlying
 
 
 def _split_codes_only(labelled: Sequence[Labelled]) -> tuple[list[Labelled], list[Labelled]]:
@@ -125,7 +116,7 @@ class Mortality:
             ((own.mentions, frozenset(each.codes), each.underlying) for own, each in pairs if each.codes),
         )
         examples = [
-            (own.ruled, official(each.underlying, own.ruled))
+            (own.ruled, as_stated(each.underlying, own.ruled))
             for own, each in pairs
             if own.ruled and each.underlying
         ]
@@ -136,30 +127,30 @@ class Mortality:
     def calibrate(self, held_out: Sequence[Labelled]) -> None:
         """Fits the confidence and thresholds of each source in `held_out`, which nothing has learned from."""
         rows = defaultdict(list)
-        for name, row in self._trial(held_out):
+        for name, row in self._outcomes(held_out):
             rows[name].append(row)
         for name, found in rows.items():
-            self._calibrations[name] = self._before_adapting.get(name, _UNCALIBRATED).refitted(*zip(*found))
+            self._calibrations[name] = self._before_adapting.get(name, _UNCALIBRATED).refitted(found)
         self._cache = {}
 
-    def _trial(
-        self, held_out: Sequence[Labelled]
-    ) -> Iterator[tuple[str, tuple[Sequence[float], bool, bool]]]:
-        """For each certificate and calibration: the signs, whether it was right, and whether it is plain."""
+    def _outcomes(self, held_out: Sequence[Labelled]) -> Iterator[tuple[str, Outcome]]:
+        """How each certificate fares under each calibration that applies to it."""
         by_code_set = defaultdict(list)
         for each in held_out:
-            if each.underlying:
-                by_code_set[_code_set(each)].append((each.reading, each.underlying))
+            by_code_set[_code_set(each)].append(each)
         for (code_set, members), selector in product(by_code_set.items(), SELECTORS):
-            judged = self.judge([reading[:2] for reading, _ in members], code_set, selector)
-            for (reading, given), judgement in zip(members, judged):
-                if judgement.underlying and judgement.ruled:
-                    wanted = official(given, judgement.ruled)
+            judged = self.judge([each.reading[:2] for each in members], code_set, selector)
+            for each, judgement in zip(members, judged):
+                reading, answer = each.reading, judgement.underlying
+                if answer and judgement.ruled and each.underlying:
+                    stated = as_stated(each.underlying, judgement.ruled)
+                    source = source_of(reading, code_set)
                     is_plain = not review.with_doubts(judgement.review, reading.doubts)
                     for level in ACCEPT_LEVELS:
-                        is_right = agrees(judgement.underlying, wanted, level)
-                        name = f"{source_of(reading, code_set)}/{selector}/{level}"
-                        yield name, (signs(judgement, reading.doubts, level), is_right, is_plain)
+                        is_right = agrees(answer, stated, level)
+                        is_official = agrees(answer, each.official or stated, level)
+                        outcome = Outcome(signs(judgement, reading.doubts, level), is_right, is_official, is_plain)
+                        yield f"{source}/{selector}/{level}", outcome
 
     def state(self) -> dict[str, Any]:
         """What it has learned, as plain values and arrays."""

@@ -45,6 +45,8 @@ class Labelled(NamedTuple):
     code_set: str
     source: str  # "text", or the name of a file of codes
     extra_codes: tuple[str, ...] = ()  # the office's own, beside those of the code set
+    # The official cause, where it rests on more than the text and `underlying` is what the text supports.
+    official: str | None = None
 
 
 class Settings(NamedTuple):

@@ -17,7 +17,7 @@ from ..codes.code_set import get_code_set
 from ..mortality.edits.infants import NEONATAL
 from ..mortality.mentions import Mention
 from ..mortality.rules import Selection
-from ..mortality.rules.rulebook import Link, Sequence, is_from_volume_2, read_rulebook
+from ..mortality.rules.rulebook import Link, Sequence, is_from_who, read_rulebook
 from ..mortality.rules.special_cases import CHILDBEARING
 from ..mortality.rules.steps import run_steps
 from ..mortality.rules.tables import Index, codes
@@ -127,7 +127,7 @@ class Miner:
     ) -> Iterator[tuple[str, str, str]]:
         conditions, is_us = self._book.conditions, self.convention == "us"
         sequences = (conditions[cause].sequence_row(other), conditions[other].sequence_row(cause))
-        if other == cause or (not is_us and any(row and is_from_volume_2(row.source) for row in sequences)):
+        if other == cause or (not is_us and any(row and is_from_who(row.source) for row in sequences)):
             return
         if conditions[cause].links_with[other]:
             yield "M1", "with", "keep"
@@ -197,7 +197,7 @@ class Miner:
 
 def departs_from_volume_2(example: Example, answer: Selection) -> bool:
     """Whether the official cause is, by its category, one that a linkage of volume 2 changes into another."""
-    linkages = [step for step in answer.steps if is_from_volume_2(step.source) and step.name[0] == "M"]
+    linkages = [step for step in answer.steps if is_from_who(step.source) and step.name[0] == "M"]
     changed = {code[:3] for step in linkages if step.other for code in (step.other, step.code)}
     return example.official[:3] in changed
 
@@ -207,7 +207,7 @@ def _evades_volume_2(before: Selection, after: Selection, row: Row) -> bool:
     if before.code == after.code:
         return False
     prescribed = [
-        step for step in before.steps if is_from_volume_2(step.source) and step.reason != "gives way"
+        step for step in before.steps if is_from_who(step.source) and step.reason != "gives way"
     ]
     if isinstance(row, Sequence):
         return any(step.other == after.code for step in prescribed)

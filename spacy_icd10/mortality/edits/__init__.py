@@ -12,7 +12,8 @@ from ...codes.code_set import CodeSet
 from ...codes.external import ALL_INTENTS
 from ..mentions import Mention
 from . import cancers, events, infants, injuries, mothers, poisonings, sequelae
-from .draft import Codes, Draft, Dropped, Entry, Origin
+from .draft import Draft, Dropped, Entry, Origin
+from .tables import Codes
 
 __all__ = ["Dropped", "Origin", "apply_edits"]
 

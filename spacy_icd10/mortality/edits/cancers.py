@@ -1,6 +1,7 @@
 """Cancer at a common site of metastases is secondary beside a cancer that began elsewhere."""
 
-from .draft import Codes, Draft, Forms
+from .draft import Draft
+from .tables import Codes, Forms
 
 LUNG = Codes("C34")
 SECONDARY_FORMS = Forms(
@@ -21,5 +22,5 @@ def secondary_forms(draft: Draft) -> None:
                 primaries = [other for other in primaries if other in draft.beneath(entry)]
         if primaries and not entry.is_primary:
             draft.recode(
-                entry, SECONDARY_FORMS.get(entry.code), f"it is taken to have spread from {primaries[0].code}"
+                entry, SECONDARY_FORMS[entry.code], f"it is taken to have spread from {primaries[0].code}"
             )

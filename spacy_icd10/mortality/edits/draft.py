@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...certificate import INJURY, PART2, Facts
-from ...codes.spelling import Ranges
 from ..mentions import Mention
 
 
@@ -42,37 +41,6 @@ class Entry:
     def part(self) -> int:
         """0 in Part I, else PART2 or INJURY."""
         return self.slot if self.slot >= PART2 else 0
-
-
-class Forms:
-    """A table from ranges of codes to another form of each. The first row that holds a code is its own."""
-
-    def __init__(self, rows: str) -> None:
-        pairs = (row.split(">") for row in rows.split(";"))
-        self._rows = [(Ranges(codes), form.strip()) for codes, form in pairs]
-        self._found: dict[str, str | None] = {}
-
-    def get(self, code: str) -> str | None:
-        if code not in self._found:
-            self._found[code] = next((form for codes, form in self._rows if code in codes), None)
-        return self._found[code]
-
-    def __contains__(self, code: object) -> bool:
-        return isinstance(code, str) and self.get(code) is not None
-
-
-class Codes:
-    """Ranges of codes that remember each answer, since the edits ask about the same few codes."""
-
-    def __init__(self, ranges: str | Ranges) -> None:
-        self._ranges = Ranges(ranges) if isinstance(ranges, str) else ranges
-        self._found: dict[object, bool] = {}
-
-    def __contains__(self, code: object) -> bool:
-        try:
-            return self._found[code]
-        except KeyError:
-            return self._found.setdefault(code, str(code) in self._ranges)
 
 
 class Draft:

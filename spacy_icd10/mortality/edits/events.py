@@ -3,9 +3,10 @@
 from ...certificate import PART2
 from ...codes import external
 from ...codes.external import intent_of, with_intent
-from .draft import Codes, Draft, Entry
+from .draft import Draft, Entry
 from .injuries import ASPIRATIONS, EVENTS, INCIDENTAL, LATE_EVENTS, POISONINGS, TRAUMA
 from .poisonings import SUBSTANCES
+from .tables import Codes
 
 # A vague accident, and those that say more of the same event. Other intents are compared as accidents.
 _SAYS_MORE = [
@@ -51,10 +52,10 @@ def find_intent(draft: Draft) -> tuple[str, str]:
     """The intent of the death, and why. Part II is passed over: it may tell of an earlier attempt."""
     stated = {intent_of(entry.code) for entry in draft.having(EVENTS) if entry.slot != PART2}
     manner = draft.facts.manner
-    if manner in external.ALL_INTENTS:
-        # The form has no box for these two, and certifiers tick homicide.
-        if manner != "homicide" or not stated.intersection(_INTENT_MARKS[:2]):
-            return manner, f"the manner is {manner}"
+    # Most forms have no box for a legal intervention or a war, and certifiers tick homicide.
+    is_refined = manner == "homicide" and not stated.isdisjoint(("legal intervention", "war"))
+    if manner in external.ALL_INTENTS and not is_refined:
+        return manner, f"the manner is {manner}"
     intent = next((intent for intent in _INTENT_MARKS if intent in stated), "accident")
     return intent, f"the certificate states {intent}"
 

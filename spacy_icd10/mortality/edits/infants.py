@@ -1,8 +1,9 @@
 """The same words have other codes in a newborn, in a mother and in anybody else."""
 
-from .draft import Codes, Draft, Forms
+from .draft import Draft
+from .tables import Codes, Forms
 
-NEONATAL = 28 / 365.25 - 1e-9
+_NEONATAL = 28 / 365.25 - 1e-9
 _FIRST_WEEK = 7 / 365.25
 
 # The codes on the left all but vanish from NCHS's and Brazil's lines at ages under 28 days.
@@ -22,7 +23,7 @@ NEWBORN_FORMS = Forms(
 WHO_NEWBORN_FORMS = Forms("E86 > P74.1; N17 N19 > P96.0")
 # In a natural death these are illnesses of the newborn, and no accidents.
 NEWBORN_ILLNESSES = Forms("T17.9 > P24.9; T68 > P80.9; T71 > P21.9")
-_THEIR_EVENTS = {"P24.9": "W80", "P80.9": "X31", "P21.9": "W84"}
+_THEIR_EVENTS = {"T17.9": ("W80",), "T68": ("X31",), "T71": ("W84",)}
 # Malformations are presumed throughout the first year, and a mother's condition is coded by its effect.
 INFANT_FORMS = Forms(
     "I35.0 > Q23.0; I37.0 > Q22.1; O00 > P01.4; O03 O06 > P01.8; O04 > P96.4; O10-O16 > P00.0; O23 > P00.1; "
@@ -52,36 +53,39 @@ def infant_forms(draft: Draft) -> None:
     """An age of 0 may be any time in the first year. Then, as with no age, a perinatal code decides."""
     age = draft.facts.age
     is_perinatal = bool(draft.having(_PERINATAL))
-    if age is None and (
-        not is_perinatal or draft.facts.pregnancy not in (None, "no") or draft.having(_MATERNAL)
-    ):
+    may_be_mother = draft.facts.pregnancy not in (None, "no") or draft.having(_MATERNAL)
+    if age is None and (may_be_mother or not is_perinatal):
         return
     for entry in draft.worded(INFANT_FORMS):
-        draft.recode(entry, INFANT_FORMS.get(entry.code), "the death is an infant's")
-    if not (age < NEONATAL if age else is_perinatal):
-        return
+        draft.recode(entry, INFANT_FORMS[entry.code], "the death is an infant's")
+    if age < _NEONATAL if age else is_perinatal:
+        _newborn_forms(draft, age)
+
+
+def _newborn_forms(draft: Draft, age: float | None) -> None:
+    """What began after the first week is not perinatal. With no interval, it is taken to date from birth."""
     intervals = dict(draft.facts.intervals)
     tables = [NEWBORN_FORMS] if draft.is_us else [NEWBORN_FORMS, WHO_NEWBORN_FORMS]
     if draft.facts.manner in (None, "natural") and not draft.having(_OTHER_EVENTS):
         tables.append(NEWBORN_ILLNESSES)
     for table in tables:
         for entry in draft.worded(table):
-            if not age or age - intervals.get(entry.slot, age) <= _FIRST_WEEK:
-                draft.recode(entry, table.get(entry.code), "the death is a newborn's")
-                for event in (
-                    draft.worded((_THEIR_EVENTS.get(entry.code),)) if table is NEWBORN_ILLNESSES else ()
-                ):
-                    draft.drop(event, "it is an illness of the newborn", entry)
+            if age and age - intervals.get(entry.slot, age) > _FIRST_WEEK:
+                continue
+            its_event = _THEIR_EVENTS.get(entry.code, ())
+            draft.recode(entry, table[entry.code], "the death is a newborn's")
+            for event in draft.worded(its_event):
+                draft.drop(event, "it is an illness of the newborn", entry)
 
 
 def adult_forms(draft: Draft) -> None:
-    facts = draft.facts
-    is_mother = facts.sex != "M" and (facts.age is None or 10 <= facts.age <= 55)
-    if is_mother and (facts.age is not None or facts.pregnancy not in (None, "no")):
-        # An adult may also have been harmed at her own birth.
-        if facts.pregnancy != "no" and not draft.having(_FROM_BIRTH):
-            for entry in draft.worded(MOTHERS_FORMS):
-                draft.recode(entry, MOTHERS_FORMS.get(entry.code), "the death is the mother's")
-    if facts.age is not None and not draft.having(_FROM_BIRTH):
-        for entry in draft.worded(ADULT_FORMS):
-            draft.recode(entry, ADULT_FORMS.get(entry.code), "the death is not an infant's")
+    """Perinatal codes that words gave to someone older. Harm that dates from birth keeps its code."""
+    age, sex, pregnancy = draft.facts.age, draft.facts.sex, draft.facts.pregnancy
+    if draft.having(_FROM_BIRTH):
+        return
+    may_be_mother = pregnancy is not None if age is None else 10 <= age <= 55
+    if may_be_mother and sex != "M" and pregnancy != "no":
+        for entry in draft.worded(MOTHERS_FORMS):
+            draft.recode(entry, MOTHERS_FORMS[entry.code], "the death is the mother's")
+    for entry in draft.worded(ADULT_FORMS) if age is not None else ():
+        draft.recode(entry, ADULT_FORMS[entry.code], "the death is not an infant's")

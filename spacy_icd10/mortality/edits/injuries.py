@@ -2,7 +2,8 @@
 
 from ...certificate import INJURY, PART2
 from ...codes import external
-from .draft import Codes, Draft, Entry, Forms
+from .draft import Draft, Entry
+from .tables import Codes, Forms
 
 EVENTS = Codes("U01-U03 V01-Y36 Y85-Y87 Y89.0-Y89.1")
 POISONINGS = Codes("X40-X49 X60-X69 X85-X90 Y10-Y19")
@@ -36,7 +37,7 @@ def make_traumatic(draft: Draft) -> None:
     """Bleeding in the head or chest is an injury where force, and no disease, is given as its cause."""
     for entry in draft.worded(TRAUMATIC_FORMS):
         if _follows_force(draft, entry):
-            draft.recode(entry, TRAUMATIC_FORMS.get(entry.code), "it follows an injury")
+            draft.recode(entry, TRAUMATIC_FORMS[entry.code], "it follows an injury")
     if suffocations := draft.having(_SUFFOCATIONS):
         for entry in draft.worded(("R09.0",)):
             if any(other.level >= entry.level and other.slot != PART2 for other in suffocations):
@@ -79,7 +80,7 @@ def make_pathological(draft: Draft) -> None:
         return
     for entry in draft.worded(_FRACTURES):
         if causes := [other for other in diseases if other.part == entry.part and other.level >= entry.level]:
-            draft.recode(entry, _WEAK_BONES.get(causes[0].code), f"the fracture is due to {causes[0].code}")
+            draft.recode(entry, _WEAK_BONES[causes[0].code], f"the fracture is due to {causes[0].code}")
     if not draft.having(_FRACTURES):
         for entry in draft.worded(("X59.0",)):
             draft.drop(entry, "the fracture is pathological")
@@ -93,11 +94,14 @@ def add_missing_events(draft: Draft) -> None:
     ):
         if not _has_event(draft, entry):
             has_fracture = any(other.part == entry.part for other in draft.having(_FRACTURES))
-            event = _OWN_EVENTS.get(entry.code) or ("X59.0" if has_fracture else "X59.9")
+            event = _OWN_EVENTS[entry.code] or ("X59.0" if has_fracture else "X59.9")
             draft.add(event, entry, f"no event is named for the injury {entry.code}")
-    if (late := draft.having(_LATE_INJURIES)) and not draft.having(LATE_EVENTS):
-        if not any(entry.is_written for entry in draft.having(EVENTS)):
-            draft.add("Y86", late[0], f"no event is named for the old injury {late[0].code}")
+    for entry in draft.worded(("X59.9",)):
+        if any(entry.part in (other.part, INJURY) for other in draft.having(_FRACTURES)):
+            draft.recode(entry, "X59.0", "the injury is a fracture")
+    late = draft.having(_LATE_INJURIES)
+    if late and not any(entry.is_written or entry.code in LATE_EVENTS for entry in draft.having(EVENTS)):
+        draft.add("Y86", late[0], f"no event is named for the old injury {late[0].code}")
 
 
 def _has_event(draft: Draft, injury: Entry) -> bool:

@@ -5,7 +5,8 @@ The rules that select the underlying cause give the others theirs (O96, O98 and 
 
 from ...certificate import PART2
 from ...codes.external import ALL_INTENTS
-from .draft import Codes, Draft, Forms
+from .draft import Draft
+from .tables import Codes, Forms
 
 OBSTETRIC = Codes("O00-O95 O98-O99")
 _EITHER = (
@@ -48,12 +49,12 @@ def obstetric_forms(draft: Draft) -> None:
     # A coder who typed an obstetric code has chosen the form of the others too.
     is_coded = any(entry.is_written for entry in draft.having(OBSTETRIC))
     for entry in draft.worded(_WOMB) if not draft.having(_EVENTS) else ():
-        draft.recode(entry, _WOMB.get(entry.code), "the womb ruptured in pregnancy or labour")
+        draft.recode(entry, _WOMB[entry.code], "the womb ruptured in pregnancy or labour")
     for entry in reversed(draft.having(forms)):
         if (entry.is_written and is_coded) or (entry.slot >= PART2 and entry.code[0] == "R"):
             continue
         # Sepsis due to pneumonia is not puerperal, and a complication of haemorrhage needs no other code.
         causes = [other for other in draft.beneath(entry) if other.code not in _NO_CAUSE]
-        form = forms.get(entry.code)
+        form = forms[entry.code]
         if not causes or (form in ("O15.0", "O88.2") and all(other.code in OBSTETRIC for other in causes)):
             draft.recode(entry, form, "the death was in pregnancy or within 42 days of it")

@@ -2,8 +2,9 @@
 
 from ...certificate import INJURY, PART2
 from ...codes import external
-from .draft import Codes, Draft, Entry, Forms
+from .draft import Draft, Entry
 from .injuries import EVENTS, POISONINGS
+from .tables import Codes, Forms
 
 SUBSTANCES = Codes("T36-T62 T64-T65")
 _DRUGS = Codes(external.DRUGS)
@@ -19,14 +20,17 @@ _VENOMS = Forms("T63.0-T63.1 > X20; T63.2 > X22; T63.3 > X21; T63.5-T63.6 > X26;
 def follow_substances(draft: Draft, intent: str) -> None:
     """Each kind of substance gets one event, and drugs of several classes share theirs."""
     if (venoms := draft.having(_VENOMS)) and not draft.having(EVENTS):
-        draft.add(_VENOMS.get(venoms[0].code) or "X29", venoms[0], f"it is the source of {venoms[0].code}")
+        draft.add(_VENOMS[venoms[0].code] or "X29", venoms[0], f"it is the source of {venoms[0].code}")
     if not (substances := _poisons(draft, intent)):
         return
     unused = draft.worded(POISONINGS)
     placed: dict[str, Entry] = {}
     # Drugs in Part II only contributed, so they do not change the event of those in Part I.
     main = min((entry.part for entry in substances if entry.slot != INJURY), default=0)
-    for parts in ((main, INJURY), (0 if main else PART2,)):
+    first = {entry.code for entry in substances if entry.part == main and entry.code in _DRUGS}
+    # After a bare "drug overdose", those in Part II say which drugs they were.
+    groups = [(0, PART2, INJURY)] if first == {"T50.9"} else [(main, INJURY), (0 if main else PART2,)]
+    for parts in groups:
         here = [entry for entry in substances if entry.part in parts]
         for code in external.poisonings(entry.code for entry in here):
             if code not in placed:

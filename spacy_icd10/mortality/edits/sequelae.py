@@ -1,8 +1,9 @@
 """Late effects: what began a year or more before death, or is said to be old, is coded as its sequelae."""
 
 from ...certificate import INJURY, PART2
-from .draft import Codes, Draft, Entry, Forms
+from .draft import Draft, Entry
 from .injuries import ASPIRATIONS, LATE_EVENTS, POISONINGS
+from .tables import Codes, Forms
 
 _FOUR_WEEKS = 28.5 / 365.25
 _INFARCTIONS = Codes("I21-I22")
@@ -19,12 +20,12 @@ _INJURIES = Forms(
     "S11 S21 S31 T09.1 > T91.0; S26-S27 > T91.4; S36-S37 > T91.5; S10-S39 T09 > T91.9; "
     "S42 S52 T10 > T92.1; S62 > T92.2; S40-S69 T11 > T92.9; S72 > T93.1; S82 S92 T12 > T93.2; "
     "S70-S99 T13 > T93.9; T00-T07 > T94.0; T14 > T94.1; T20-T35 > T95.9; T36-T50 > T96; T51-T65 > T97; "
-    "T66-T78 > T98.1; T90-T98 > "
+    "T66-T78 > T98.1"
 )
 _EVENTS = Forms(
     "V02-V04 V09.0 V09.2 V12-V14 V19.0-V19.2 V19.4-V19.6 V20-V79 V83-V86 V87.0-V87.8 V88.0-V88.8 V89.0 V89.2 "
     "> Y85.0; V01-V99 > Y85.9; W00-X59 > Y86; X60-X84 > Y87.0; X85-Y09 > Y87.1; Y10-Y34 > Y87.2; "
-    "Y35 > Y89.0; Y36 > Y89.1; Y85-Y87 Y89 > "
+    "Y35 > Y89.0; Y36 > Y89.1"
 )
 _HARM = Codes("S00-T14 T20-T78 T90-T98 V01-W77 W81-Y36 Y85-Y87 Y89")
 _SUBSTANCES = Codes("T36-T65")
@@ -44,11 +45,11 @@ def late_diseases(draft: Draft) -> None:
     for entry in draft.worded(DISEASES):
         years = 0 if entry.code in _CHRONIC else _years(draft, entry)
         if entry.is_remote:
-            draft.recode(entry, DISEASES.get(entry.code), "the words put it in the past")
+            draft.recode(entry, DISEASES[entry.code], "the words put it in the past")
         elif entry.code in _INFARCTIONS and years > _FOUR_WEEKS:
-            draft.recode(entry, DISEASES.get(entry.code), "it began over four weeks before death")
+            draft.recode(entry, DISEASES[entry.code], "it began over four weeks before death")
         elif years >= 1:
-            draft.recode(entry, DISEASES.get(entry.code), "it began a year or more before death")
+            draft.recode(entry, DISEASES[entry.code], "it began a year or more before death")
 
 
 def late_injuries(draft: Draft) -> None:
@@ -67,9 +68,12 @@ def late_injuries(draft: Draft) -> None:
     for part in (0, PART2):
         parts = (part, INJURY) if part == main else (part,)
         late += _partners([entry for entry in harms if entry.part in parts], late)
+    told = [entry for entry in harms if entry.part == main and not _is_poison(entry)]
+    if told and all(entry in late for entry in told):
+        late += [entry for entry in harms if entry.slot == INJURY and not _is_poison(entry)]
     for entry in late:
-        form = _INJURIES.get(entry.code) or _EVENTS.get(entry.code)
-        draft.recode(entry, form or None, "the injury was a year or more before death")
+        form = _INJURIES[entry.code] or _EVENTS[entry.code]
+        draft.recode(entry, form, "the injury was a year or more before death")
     if draft.is_us:
         for entry in draft.worded(_PARALYSES):
             if any(other in late for other in draft.beneath(entry)):

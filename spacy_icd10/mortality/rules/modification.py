@@ -105,7 +105,7 @@ def _first_reselected(sheet: Worksheet, found: Found) -> int:
         at = find_starting_point(sheet, order)[1]
         if at in found:
             return at
-        order.remove(at)
+        order = [i for i in order if sheet.codes[i] != sheet.codes[at]]
     return next(iter(found))
 
 

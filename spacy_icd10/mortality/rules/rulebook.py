@@ -1,7 +1,8 @@
 """The tables of one convention, looked up once for each code and each pair of codes."""
 
+from bisect import bisect
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple, TypeVar
 
 from . import table_d
@@ -70,8 +71,6 @@ class Condition:
     def __init__(self, code: str, book: "Rulebook") -> None:
         self.code = code
         self._book = book
-        self._sequences: list[Sequence] | None = None
-        self._links: list[Link] | None = None
         self.is_ill_defined = code in codes("@ill_defined")
         # NCHS adds F17 from a tick box, and does not let that alone explain a death.
         self.is_better_than_ill_defined = not (
@@ -81,7 +80,7 @@ class Condition:
         self.is_no_cause = code in codes("@no_cause")
         self.is_injury = code in codes("@injury")
         self.is_procedure = code in codes("@procedure")
-        self.is_obstetric = code[0] == "O"
+        self.shows_pregnancy = code in codes("@pregnancy")
         self.can_be_due_to = Memo(self._can_be_due_to)
         self.links_with = Memo(self._links_with)
         self.recode_for = Memo(self._recode_for)
@@ -89,11 +88,22 @@ class Condition:
         self.certain_rules = frozenset(rules.split(", "))
         self.is_certain_beside = Memo(lambda other: other == code or other in codes(beside))
 
+    @cached_property
+    def _sequences(self) -> list[tuple[list[str], Sequence]]:
+        return [(codes(row.causes).bounds, row) for row in self._book.sequences.find(self.code)]
+
+    @cached_property
+    def _links(self) -> list[tuple[list[str], Link]]:
+        links = []
+        for row in self._book.links.find(self.code):
+            if row.result == "sibling":
+                row = row._replace(others=f"{self.code[:3]}.0-{self.code[:3]}.8", result="other")
+            links.append((codes(row.others).bounds, row))
+        return links
+
     def sequence_row(self, cause: str) -> Sequence | None:
-        if self._sequences is None:
-            self._sequences = self._book.sequences.find(self.code)
-        for row in self._sequences:
-            if cause in codes(row.causes):
+        for causes, row in self._sequences:
+            if bisect(causes, cause) % 2:
                 return row
         return None
 
@@ -105,16 +115,8 @@ class Condition:
         return table_d.stand_in(cause) in table_d.causes_of(self.code)
 
     def _links_with(self, other: str) -> tuple[Link, ...]:
-        if self._links is None:
-            self._links = self._book.links.find(self.code)
-        rows = [row for row in self._links if other in codes(row.others)]
-        is_sibling = other[:3] == self.code[:3] and other[4:5] not in ("", "9")
-        rows = [
-            row._replace(result="other") if row.result == "sibling" else row
-            for row in rows
-            if is_sibling or row.result != "sibling"
-        ]
-        if self._book.convention == "who" and rows and is_from_volume_2(rows[0].source):
+        rows = [row for others, row in self._links if bisect(others, other) % 2]
+        if rows and self._book.convention == "who" and is_from_who(rows[0].source):
             rows = [row for row in rows if not is_mined(row.source)]
         return tuple(rows)
 
@@ -143,12 +145,13 @@ class Rulebook:
         # Under WHO's convention, what coders were seen to do never comes before what volume 2 says.
         return Index(
             (row for row in rows if row.convention in (self.convention, "both")),
-            lambda row: self.convention == "who" and is_from_volume_2(row.source),
+            lambda row: self.convention == "who" and is_from_who(row.source),
         )
 
 
-def is_from_volume_2(source: str) -> bool:
-    return source[:1].isdigit()
+def is_from_who(source: str) -> bool:
+    """Whether a row comes from a section of volume 2, or from a note or title of volume 1."""
+    return source[:1].isdigit() or source == "volume 1"
 
 
 def is_mined(source: str) -> bool:

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+# Makes a named tuple in half the time that its own constructor takes, for those that every certificate needs.
+new_tuple = tuple.__new__
+
 
 class Step(NamedTuple):
     """One step that chose, set aside or changed the tentative cause."""

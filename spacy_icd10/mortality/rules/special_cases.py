@@ -84,7 +84,7 @@ def recode_infant_death(sheet: Worksheet, age: float) -> None:
     """A newborn's condition is taken to be perinatal or congenital, unless an interval says otherwise."""
     # An age of 0 may be any time in the first year.
     is_newborn = age < NEONATAL and (age > 0 or any(code[0] == "P" for code in sheet.codes))
-    if is_newborn and not sheet.durations and (form := NEWBORN_FORMS.get(sheet.cause.code)):
+    if is_newborn and not sheet.durations and (form := NEWBORN_FORMS[sheet.cause.code]):
         sheet.recode("M4", form, "infant", "4.3.7 D")
 
 
@@ -97,6 +97,9 @@ def recode_maternal_death(sheet: Worksheet) -> None:
     if row and row.result != "keep":
         sheet.recode("M4", row.result, "maternal", row.source)
     cause = sheet.cause.code
-    if facts.pregnancy == "43 days to 1 year" and cause[0] == "O" and cause[:3] not in ("O96", "O97"):
+    is_late = facts.pregnancy == "43 days to 1 year" or (
+        facts.pregnancy in (None, "no") and any(code[:3] == "O96" for code in sheet.codes)
+    )
+    if is_late and cause[0] == "O" and cause[:3] not in ("O96", "O97"):
         kind = "9" if cause == "O95" else "1" if cause in codes("@indirect_obstetric") else "0"
         sheet.recode("M4", f"O96.{kind}", "late maternal")

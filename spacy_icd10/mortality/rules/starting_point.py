@@ -16,10 +16,11 @@ def find_starting_point(sheet: Worksheet, order: list[int]) -> tuple[str, int]:
             lowest = i
     if lowest == first:
         return "SP2", first
-    for i in order:
-        if i == lowest or not sheet.can_cause(lowest, i):
+    explains_all = True
+    for i in order[: order.index(lowest)]:
+        if not sheet.can_cause(lowest, i):
+            explains_all = False
             break
-    explains_all = i == lowest
     # NCHS takes the lowest line at its word only if it holds a single condition.
     if explains_all and (sheet.book.convention != "us" or levels.count(levels[lowest]) == 1):
         return "SP3", lowest

@@ -10,7 +10,7 @@ from ..mentions import Mention
 from . import special_cases
 from .modification import apply_modification, apply_obvious_cause, find_links
 from .rulebook import Rulebook
-from .selection import Selection
+from .selection import Selection, new_tuple
 from .starting_point import find_starting_point, set_aside_ill_defined, set_aside_trivial
 from .worksheet import Worksheet
 
@@ -24,9 +24,8 @@ def run_steps(
         if _modify(sheet) and _finish(sheet, code_set):
             steps = tuple(sheet.steps)
             rule = steps[0].name if len(steps) == 1 else " ".join([step.name for step in steps])
-            return Selection(
-                sheet.cause.code, steps, rule, sheet.parts, _is_certain(sheet, rule), steps[0].name < "SP4"
-            )
+            is_certain, is_accepted = _is_certain(sheet, rule), steps[0].name not in ("SP4", "SP5")
+            return new_tuple(Selection, (sheet.cause.code, steps, rule, sheet.parts, is_certain, is_accepted))
     return None
 
 
@@ -54,32 +53,28 @@ def _modify(sheet: Worksheet) -> bool:
 def _finish(sheet: Worksheet, code_set: CodeSet) -> bool:
     """Gives the cause a code that may be published. False if it has none, and was set aside."""
     facts = sheet.facts
-    if (row := sheet.cause.recode_for["all"]) and row.result != "keep":
-        sheet.recode(
-            "M1",
-            with_intent(row.result, facts.manner) if facts.manner in ALL_INTENTS else row.result,
-            "not for underlying cause",
-            row.source,
-        )
+    if row := sheet.cause.recode_for["all"]:
+        code = with_intent(row.result, facts.manner) if facts.manner in ALL_INTENTS else row.result
+        sheet.recode("M1", code, "not for underlying cause", row.source)
     if sheet.cause.code[0] == "C" and sheet.book.convention == "us":
         special_cases.combine_primaries(sheet)
     elif sheet.cause.code >= "X40":
         special_cases.combine_drugs(sheet)
     if facts.age is not None and facts.age < 1:
         special_cases.recode_infant_death(sheet, facts.age)
-    elif facts.pregnancy not in (None, "no") or any([c.is_obstetric for c in sheet.conditions]):
+    elif sheet.shows_pregnancy:
         special_cases.recode_maternal_death(sheet)
-    code = _publishable(sheet.cause.code, code_set, facts.year)
-    if code is None:
+    published = _publishable(sheet.cause.code, code_set, facts.year)
+    if published is None:
         sheet.refuse()
-    elif code != sheet.cause.code:
-        sheet.recode("M1", code, "code set")
-    return code is not None
+    elif published != sheet.cause.code:
+        sheet.recode("M1", published, "code set")
+    return published is not None
 
 
 @lru_cache(65536)
 def _publishable(code: str, code_set: CodeSet, year: int | None) -> str | None:
-    """The code as the set has it, if it may be an underlying cause. NCHS's counterparts stand in for asterisk codes."""
+    """The code as the set has it, if it may be an underlying cause. An asterisk code takes NCHS's counterpart."""
     converted = code_set.convert(code, year)
     if converted and not code_set.may_be_underlying(converted):
         converted = code_set.convert(get_code_set("us").convert(code) or code, year)

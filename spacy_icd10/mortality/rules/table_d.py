@@ -25,6 +25,7 @@ def stand_in(code: str) -> str:
     return next((other for other in nearest if other in known), code[:5])
 
 
+@lru_cache(32768)
 def causes_of(effect: str) -> Codes:
     """What the effect can be due to. Look a cause up by its `stand_in`."""
     return codes(_causes().get(stand_in(effect), effect[:3]))

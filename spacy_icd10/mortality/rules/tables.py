@@ -31,7 +31,10 @@ class Codes:
         for item in written.split():
             is_in = item[0] != "!"
             for first, end in _spans(item.lstrip("!")):
-                self._set(first, end, is_in)
+                if is_in and (not self.bounds or first > self.bounds[-1]):  # most tables are in order
+                    self.bounds += (first, end)
+                else:
+                    self._set(first, end, is_in)
 
     def _set(self, first: str, end: str, is_in: bool) -> None:
         start, stop = bisect(self.bounds, first), bisect(self.bounds, end)

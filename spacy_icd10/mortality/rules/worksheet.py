@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...certificate import INJURY, PART2, Facts
 from ..mentions import Mention
 from .rulebook import Condition, Rulebook
-from .selection import Step
+from .selection import Step, new_tuple
 
 
 class Worksheet:
@@ -23,6 +23,7 @@ class Worksheet:
         "levels",
         "order",
         "parts",
+        "shows_pregnancy",
         "steps",
         "used",
     )
@@ -41,9 +42,12 @@ class Worksheet:
         self.codes = codes = []
         self.levels = levels = []
         self.order = order = []  # the mentions still in play, from the top of the certificate down
+        self.shows_pregnancy = facts.pregnancy not in (None, "no")
         known = book.conditions
         for mention in mentions:
             condition = known[mention[0]]
+            if condition.shows_pregnancy:
+                self.shows_pregnancy = True
             if not condition.is_no_cause:
                 order.append(len(codes))
             conditions.append(condition)
@@ -70,7 +74,7 @@ class Worksheet:
         self.at = at
         self.cause = self.conditions[at]
         self.parts = self.used = (at,)
-        self.steps.append(Step(name, self.codes[at], at, "", "", ""))
+        self.steps.append(new_tuple(Step, (name, self.codes[at], at, "", "", "")))
 
     def move(self, name: str, at: int, reason: str, source: str = "") -> None:
         """Makes another mention the tentative cause."""
@@ -93,15 +97,16 @@ class Worksheet:
         self.cause = self.book.conditions[code]
 
     def set_aside(self, name: str, reason: str, source: str = "") -> None:
-        """Takes the tentative cause off the certificate."""
+        """Takes the tentative cause off the certificate, wherever it stands."""
         self.steps.append(Step(name, self.cause.code, self.at, "", reason, source))
-        self.order.remove(self.at)
-        self.aside.append(self.at)
+        code = self.codes[self.at]
+        self.aside += [i for i in self.order if self.codes[i] == code]
+        self.order = [i for i in self.order if self.codes[i] != code]
 
     def refuse(self) -> None:
         """Takes off what made a code that may not be given, and brings back what was set aside in its favour."""
         self.steps.append(Step("M1", self.cause.code, self.at, "", "not in code set", ""))
-        back = sorted(i for i in self.order + self.aside if i != self.at)
+        back = sorted(i for i in self.order + self.aside if self.codes[i] != self.codes[self.at])
         self.order, self.aside = sorted(back, key=self.levels.__getitem__), []
 
 

@@ -11,15 +11,15 @@ from ...fixed_point import WEIGHT_STEP, Floats
 from ..agreement import agrees
 from ..limits import impossible
 from ..review import contradicts
-from .encoding import MOST_LINKS, MOST_TOKENS, Encoder, Ruled, batch, table
+from ..ruled import Ruled
+from .encoding import MOST_LINKS, MOST_TOKENS, Encoder, batch, table
 from .network import FIRST_LINK, ITSELF, chances
-
-__all__ = ["Chances", "Ruled", "Selector"]
 
 Chances = dict[str, float]  # of each candidate being the underlying cause
 
 _LEAST_CHANCE = 0.002
 _PAIRS_AT_ONCE = 1024  # keeps the arrays in the processor's cache
+_ONE_CERTAIN_IN = 2
 _FEWEST_OVERRULED = 2
 _MARGIN = 1.25  # how many times likelier than the rules' answer another must be
 # Deaths that are counted apart, and that the written rules alone put into their group or keep out of it.
@@ -31,9 +31,13 @@ def is_open(ruled: Ruled) -> bool:
     return not ruled.selection.is_certain and len(ruled.mentions) <= MOST_TOKENS
 
 
+def _teaches(ruled: Ruled, number: int) -> bool:
+    return 1 < len(ruled.mentions) <= MOST_TOKENS and number % _ONE_CERTAIN_IN == 0
+
+
 class Selector:
     def __init__(self) -> None:
-        self.encoder = Encoder([""], [""], {})
+        self.encoder = Encoder([""], [""], [""], {})
         self.weights: dict[str, Floats] = {}
         # By category, how often official coders departed from the rules when these gave it.
         self.overruled: dict[str, int] = {}
@@ -42,7 +46,8 @@ class Selector:
         """Learns from certificates and their official causes, on top of what it knows."""
         from .training import train
 
-        examples = [example for example in examples if is_open(example[0])]
+        # Where the rules are certain the network is never asked, but it learns what tends to cause what.
+        examples = [each for n, each in enumerate(examples) if is_open(each[0]) or _teaches(each[0], n)]
         if examples:
             self.encoder, self.weights = train(self.encoder, self.weights, examples)
             answers = ((ruled.selection.code, official) for ruled, official in examples)
@@ -105,6 +110,7 @@ class Selector:
     def state(self) -> dict[str, Any]:
         return {
             "features": self.encoder.features,
+            "pairs": self.encoder.pairs,
             "targets": self.encoder.targets,
             "links": self.encoder.links,
             "weights": {name: (w / WEIGHT_STEP).astype(np.int16) for name, w in self.weights.items()},
@@ -112,6 +118,6 @@ class Selector:
         }
 
     def load(self, state: dict[str, Any]) -> None:
-        self.encoder = Encoder(state["features"], state["targets"], state["links"])
+        self.encoder = Encoder(state["features"], state["pairs"], state["targets"], state["links"])
         self.weights = {name: (w * WEIGHT_STEP).astype(np.float32) for name, w in state["weights"].items()}
         self.overruled = state["overruled"]

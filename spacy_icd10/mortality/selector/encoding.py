@@ -8,37 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...certificate import PART2, Facts
+from ...certificate import PART2
 from ...codes.code_set import CodeSet
 from ...codes.groups import unsuitable_kind
-from ..mentions import Mention
-from ..rules import Selection, can_cause, is_ill_defined
+from ..ruled import Ruled
+from ..rules import can_cause, is_ill_defined
 from .network import FIRST_LINK, Batch
 
 MOST_TOKENS = 24  # a certificate with more codes is left to the rules
 MOST_LINKS = 10  # of one code
+MOST_PAIRS = 1 << 14  # a row and one more bit must fit in 16
 RELATIONS = 10 * 4  # where the other token stands, and whether either can cause the other
 _AGES = (1 / 365.25, 7 / 365.25, 28 / 365.25, 1, 5, 15, 35, 55, 75)
 _CODE_FEATURES = 4
 _FACTS = 7
 _TOKEN = _CODE_FEATURES + FIRST_LINK + MOST_LINKS
-
-_can_cause = lru_cache(1 << 17)(can_cause)
-
-
-class Ruled(NamedTuple):
-    """A certificate after the edits and the rules."""
-
-    mentions: tuple[Mention, ...]
-    facts: Facts
-    selection: Selection
-    code_set: CodeSet
-
-    @property
-    def codes(self) -> list[str]:
-        """The code of each token. Where the rules give a linked code, it is the last."""
-        codes = [mention[0] for mention in self.mentions]
-        return codes if self.selection.code in codes else [*codes, self.selection.code]
 
 
 def _bytes(numbers: Sequence[int]) -> bytes:
@@ -65,6 +49,10 @@ def code_features(code: str) -> tuple[str, str, str, str]:
     return f"code {code}", f"category {code[:3]}", f"block {code[:2]}", f"kind {code[0]} {kind}"
 
 
+def pair_name(own: str, other: str) -> str:
+    return own[:3] + other[:3]
+
+
 def _places(levels: tuple[int, ...]) -> list[str]:
     lowest = max((level for level in levels if level < PART2), default=0)
     return [
@@ -75,15 +63,17 @@ def _places(levels: tuple[int, ...]) -> list[str]:
 
 
 class Encoder:
-    """`features` and `targets` name the rows of the embeddings and of the linked codes. Row 0 is unknown.
+    """`features`, `pairs` and `targets` name the rows of the network's tables. Row 0 is for the unknown.
 
     `links` gives the codes that each code can be linked to, commonest first.
     """
 
     def __init__(
-        self, features: Sequence[str], targets: Sequence[str], links: Mapping[str, Sequence[str]]
+        self, features: Sequence[str], pairs: Sequence[str], targets: Sequence[str], links: Mapping[str, Sequence[str]]
     ) -> None:
-        self.features, self.targets, self.links = list(features), targets, links
+        self.features, self.pairs, self.targets, self.links = list(features), pairs, targets, links
+        self._pair_rows = {name: row for row, name in enumerate(pairs)}
+        self._pair = lru_cache(1 << 17)(self._encode_pair)
         self._rows = {name: row for row, name in enumerate(features)}
         self._target_rows = {code: row for row, code in enumerate(targets)}
         self._token = lru_cache(32768)(self._encode_token)
@@ -92,7 +82,7 @@ class Encoder:
         self._roles = [self._row(f"role {n}") for n in range(32)]
 
     def __reduce__(self) -> tuple[type["Encoder"], tuple[object, ...]]:
-        return type(self), (self.features, self.targets, self.links)
+        return type(self), (self.features, self.pairs, self.targets, self.links)
 
     def _row(self, name: str) -> int:
         return self._rows.get(name, 0)
@@ -106,6 +96,9 @@ class Encoder:
         links = (targets + [0] * MOST_LINKS)[:MOST_LINKS]
         return _bytes([*map(self._row, code_features(code)), 1, code_set.may_be_underlying(code), *links])
 
+    def _encode_pair(self, own: str, other: str) -> int:
+        return 2 * self._pair_rows.get(pair_name(own, other), 0) + can_cause(other, own)
+
     def _encode_layout(self, levels: tuple[int, ...], linked_level: tuple[int, ...]) -> bytes:
         places = [*map(self._row, _places(levels)), *[0] * len(linked_level)]
         return _bytes(places) + _relations(levels + linked_level)
@@ -116,7 +109,7 @@ class Encoder:
     def __call__(self, ruled: Ruled, codes: Sequence[str]) -> bytes:
         """One certificate, whose tokens are `codes`. Certificates with as many tokens have as many bytes."""
         mentions, facts, selection, code_set = ruled
-        answer, parts, token = selection.code, selection.parts, self._token
+        answer, parts, token, pair = selection.code, selection.parts, self._token, self._pair
         roles = [2 * (code == answer) + 8 * m[3] + 16 * m[4] for code, m in zip(codes, mentions)]
         for index in parts:
             roles[index] |= 1
@@ -125,7 +118,7 @@ class Encoder:
         rows = [self._roles[role] for role in roles]
         if linked_level:
             rows.append(self._row("role linked"))
-        rows += [_can_cause(other, own) for other in codes for own in codes]
+        rows += [pair(own, other) for other in codes for own in codes]
         return b"".join(
             [
                 *[token(code, code_set) for code in codes],
@@ -161,11 +154,12 @@ def batch(rows: np.ndarray, tokens: int) -> Batch:
             columns[None, roles : roles + tokens],
         )
     )
-    causes = columns[roles + tokens : -_FACTS].reshape(tokens, tokens, size)
+    both = columns[roles + tokens : -_FACTS].reshape(tokens, tokens, size)
+    causes = both & 1
     relations = columns[places + tokens : roles].reshape(tokens, tokens, size)
     relations = relations + 2 * causes + causes.swapaxes(0, 1)
     candidates = own[:, _CODE_FEATURES:].swapaxes(1, 2)
-    return Batch(features, columns[-_FACTS:], relations, candidates[..., FIRST_LINK:], candidates > 0)
+    return Batch(features, columns[-_FACTS:], relations, both >> 1, candidates[..., FIRST_LINK:], candidates > 0)
 
 
 class GrowingEncoder(Encoder):

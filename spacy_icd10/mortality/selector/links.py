@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from ...codes.spelling import Ranges
 from ..agreement import agrees
-from .encoding import Ruled
+from ..ruled import Ruled
 
 _FEWEST = 3
 _LEAST_SHARE = 0.005  # of the certificates that have the code, where the two are of different categories

@@ -16,6 +16,7 @@ WIDTH = 64
 UNITS = 96
 LAYERS = 3
 LINK_WIDTH = 30
+PAIR_UNITS = 16  # those of the first layer that also see which two categories the tokens are
 NONE, ITSELF, FIRST_LINK = 0, 1, 2  # a token's scores, in order
 
 
@@ -25,6 +26,7 @@ class Batch(NamedTuple):
     features: Any  # feature, token: rows of the embeddings
     facts: Any  # fact: likewise
     relations: Any  # other token, token
+    pairs: Any  # other token, token: rows of the pairs of categories
     links: Any  # token, certificate, link: rows of the linked codes, or 0 for none
     is_open: Any  # token, certificate, score: whether it stands for a candidate
 
@@ -39,13 +41,13 @@ class Operations(NamedTuple):
     join: Callable[[tuple[Any, Any]], Any]  # along the last axis
 
 
-def shapes(features: int, relations: int, links: int) -> dict[str, tuple[int, int]]:
+def shapes(features: int, relations: int, pairs: int, links: int) -> dict[str, tuple[int, int]]:
     """The weights' names and shapes, given the number of rows in each table."""
     layer = {"own": (WIDTH, UNITS), "other": (WIDTH, UNITS), "relation": (relations, UNITS)}
     layer["out"] = (UNITS, WIDTH)
     layers = {f"{name}{n}": shape for n in range(LAYERS) for name, shape in layer.items()}
     head = {"scores": (WIDTH, FIRST_LINK + LINK_WIDTH), "links": (links, LINK_WIDTH)}
-    return {"embeddings": (features, WIDTH), **layers, **head}
+    return {"embeddings": (features, WIDTH), "pairs": (pairs, PAIR_UNITS), **layers, **head}
 
 
 def forward(weights: Mapping[str, Any], batch: Batch, ops: Operations) -> Any:
@@ -57,6 +59,8 @@ def forward(weights: Mapping[str, Any], batch: Batch, ops: Operations) -> Any:
     for n in range(LAYERS):
         pairs = ops.rows(weights[f"relation{n}"], batch.relations)
         pairs += ops.product(state, weights[f"other{n}"]).reshape(tokens, 1, size, UNITS)
+        if n == 0:
+            pairs[..., :PAIR_UNITS] += ops.rows(weights["pairs"], batch.pairs)
         units = ops.product(state, weights[f"own{n}"])
         units += ops.largest(pairs).reshape(tokens * size, UNITS)
         state = state + ops.product(ops.relu(units), weights[f"out{n}"])

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +11,14 @@ from torch.nn import functional
 
 from ...fixed_point import Floats, on_grid
 from ..agreement import agrees
-from .encoding import RELATIONS, Encoder, GrowingEncoder, Ruled, batch, code_features, table
+from ..ruled import Ruled
+from .encoding import MOST_PAIRS, RELATIONS, Encoder, GrowingEncoder, batch, code_features, pair_name, table
 from .links import find_links
 from .network import FIRST_LINK, ITSELF, NONE, Batch, Operations, forward, shapes
 
 _FEWEST = 3  # certificates that must have a code before it gets a row of its own
-_TABLES = ("embeddings", "links")  # rows for codes, beside the layers that all codes share
+_FEWEST_PAIRS = 10
+_TABLES = ("embeddings", "pairs", "links")  # rows for codes, beside the layers that all codes share
 
 
 class Schedule(NamedTuple):
@@ -27,13 +30,14 @@ class Schedule(NamedTuple):
     decay: float
 
 
-FROM_SCRATCH = Schedule(16, 150, 256, 6e-3, 3e-3, 0.1)
+FROM_SCRATCH = Schedule(16, 150, 256, 1.5e-2, 5e-3, 0.1)
 FINE_TUNING = Schedule(4, 60, 64, 4e-3, 1e-4, 0.0)
 # How often a token loses its code, then its category too, so that a rare disease is judged by its place.
-_CODE_DROPOUT, _CATEGORY_DROPOUT, _BLOCK_DROPOUT = 0.12, 0.04, 0.015
+_CODE_DROPOUT, _CATEGORY_DROPOUT, _BLOCK_DROPOUT = 0.08, 0.03, 0.01
 # How often each fact is hidden: age, sex, manner, pregnancy, whether it is text, the convention, the rule.
-_FACT_DROPOUT = np.array([0.1, 0.3, 0.3, 0.05, 0.0, 0.0, 0.2])[:, None]
-_UNIT_DROPOUT = 0.1
+_FACT_DROPOUT = np.array([0.1, 0.3, 0.3, 0.05, 0.0, 0.0, 0.1])[:, None]
+_UNIT_DROPOUT, _PAIR_DROPOUT = 0.1, 0.3
+_RULES_DROPOUT = 0.25  # so that it forms an opinion of its own
 
 
 class _Group(NamedTuple):
@@ -51,7 +55,11 @@ def _grow(encoder: Encoder, examples: Sequence[tuple[Ruled, str]]) -> GrowingEnc
     links = find_links(examples, encoder.links)
     features = [*encoder.features, *sorted(name for name, count in names.items() if count >= _FEWEST)]
     targets = [*encoder.targets, *sorted(target for each in links.values() for target in each)]
-    return GrowingEncoder(list(dict.fromkeys(features)), list(dict.fromkeys(targets)), links)
+    together = Counter(
+        name for ruled, _ in examples for name in sorted({pair_name(*p) for p in permutations(set(ruled.codes), 2)})
+    )
+    pairs = [*encoder.pairs, *(name for name, count in together.most_common() if count >= _FEWEST_PAIRS)]
+    return GrowingEncoder(list(dict.fromkeys(features)), list(dict.fromkeys(pairs))[:MOST_PAIRS], list(dict.fromkeys(targets)), links)
 
 
 def _groups(encoder: Encoder, examples: Sequence[tuple[Ruled, str]]) -> Iterator[_Group]:
@@ -88,13 +96,18 @@ def _noisy(whole: Batch, random: np.random.Generator) -> Batch:
     for feature, share in enumerate((_CODE_DROPOUT, _CATEGORY_DROPOUT, _BLOCK_DROPOUT)):
         whole.features[feature] *= draws >= share
     whole.facts[...] *= random.random(whole.facts.shape) >= _FACT_DROPOUT
+    is_known = draws >= _CATEGORY_DROPOUT
+    whole.pairs[...] *= is_known[:, None] & is_known & (random.random(whole.pairs.shape) >= _PAIR_DROPOUT)
+    sees_rules = random.random(draws.shape[1]) >= _RULES_DROPOUT
+    whole.features[-1] *= sees_rules
+    whole.facts[-1] *= sees_rules
     return Batch(*(torch.from_numpy(np.ascontiguousarray(part)) for part in whole))
 
 
 def _first_weights(
     encoder: Encoder, earlier: Mapping[str, Floats], random: np.random.Generator
 ) -> Iterator[tuple[str, Floats]]:
-    for name, shape in shapes(len(encoder.features), RELATIONS, len(encoder.targets)).items():
+    for name, shape in shapes(len(encoder.features), RELATIONS, len(encoder.pairs), len(encoder.targets)).items():
         scale = 0.05 if name in _TABLES else 0.3 if name.startswith("relation") else 0.7 / shape[0] ** 0.5
         weights = random.normal(0, 0 if earlier else scale, shape).astype(np.float32)
         if earlier:
@@ -156,4 +169,4 @@ def train(
         optimizer.step()
         rates.step()
     trained = {name: on_grid(each.detach().numpy()) for name, each in weights.items()}
-    return Encoder(encoder.features, encoder.targets, encoder.links), trained
+    return Encoder(encoder.features, encoder.pairs, encoder.targets, encoder.links), trained
