@@ -9,7 +9,8 @@ from .certificate import Certificate
 if TYPE_CHECKING:
     from .analysis.evaluation import evaluate
     from .analysis.tabulation import tabulate
-    from .batch.coder import Coder, set_overrides
+    from .batch.coder import Coder
+    from .pipeline.settings import configure, set_overrides
     from .batch.files import code_file, open_coded
     from .batch.frames import code_frame
     from .display import displacy_options
@@ -24,6 +25,7 @@ __all__ = [
     "adapt",
     "code_file",
     "code_frame",
+    "configure",
     "convert",
     "displacy_options",
     "evaluate",
@@ -39,7 +41,8 @@ _MODULES = {
     "adapt": "training.adaptation",
     "convert": "training.corpus",
     "evaluate": "analysis.evaluation",
-    "set_overrides": "batch.coder",
+    "set_overrides": "pipeline.settings",
+    "configure": "pipeline.settings",
     "code_file": "batch.files",
     "code_frame": "batch.frames",
     "open_coded": "batch.files",

@@ -1,4 +1,4 @@
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Written into every saved component. Raise it when what they store changes.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2

@@ -63,15 +63,20 @@ PlainCoding = tuple[Any, ...]
 
 
 def named(plain: PlainCoding) -> Coding:
-    codes, underlying, confidence, review, runners_up, uncoded = plain
+    codes, underlying, confidence, review, runners_up, uncoded, line_codes, rule, trace, queries, keys = plain
     return Coding(
         [
-            Assigned(code, chance, source, Passage(*words), rank)
-            for code, chance, source, words, rank in codes
+            Assigned(code, chance, source, Passage(*words), rank, tuple([Passage(*each) for each in others]))
+            for code, chance, source, words, rank, others in codes
         ],
         underlying,
         confidence,
         review,
         runners_up,
         [Passage(*words) for words in uncoded],
+        line_codes,
+        rule,
+        trace,
+        queries,
+        keys,
     )

@@ -1,29 +1,30 @@
 """Coding certificates without making Docs: what the command and `code_frame` run on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import spacy
 from spacy.language import Language
 
-from ..certificate import Certificate, slot_name
-from ..codes.code_set import CodeSet
-from ..coding import Coding, PlainCoding, named, written_line_codes
-from ..collector import rare_collections
+from ..bridge.results import Result
+from ..certificate import Certificate
+from ..coding import Coding, PlainCoding, named
 from ..errors import Icd10Error, InputError, PipelineError
-from ..models import review
-from ..models.case import Case
 from ..pipeline.combiner import Combiner
-from ..pipeline.component import CODING, ComponentT, components
+from ..pipeline.component import Component, components
 from ..pipeline.dictionary import DictionaryMatcher
-from ..pipeline.judge import run_all
 from ..pipeline.normalizer import Normalizer
-from ..pipeline.proposer import CodeWriter
-from ..pipeline.underlying import UnderlyingCause
+from ..pipeline.settings import apply_overrides, apply_settings, find
+from ..pipeline.work import Work
+from ..pipeline.writer import last_writer
+
+Shown = TypeVar("Shown")
 
 _BATCH = 1000
+_BATCH_CHARACTERS = 300_000
 
 
 def load_pipeline(model: str | Path | Language = "en_icd10") -> Language:
@@ -41,24 +42,8 @@ def load_pipeline(model: str | Path | Language = "en_icd10") -> Language:
         raise PipelineError(f"{model}: not a pipeline, or a damaged one ({cause}).") from error
 
 
-def find_component(nlp: Language, kind: type[ComponentT], purpose: str = "Coding") -> ComponentT:
-    for component in components(nlp):
-        if isinstance(component, kind):
-            return component
-    raise PipelineError(f"{purpose} needs a pipeline with {kind.factory}.")
-
-
-def code_set_of(nlp: Language) -> CodeSet:
-    return find_component(nlp, Normalizer).code_set
-
-
-def set_overrides(nlp: Language, overrides: Mapping[str, Sequence[str]]) -> None:
-    """Gives these phrases these codes from now on, in place of any earlier overrides."""
-    find_component(nlp, Combiner, "Overriding").set_overrides(overrides, find_component(nlp, Normalizer).text)
-
-
 class Coder:
-    """A pipeline with its options. A `Language` that is passed in is left as it was."""
+    """A pipeline with its options. A `Language` that is passed in is left as it was. Threads may share one."""
 
     def __init__(
         self,
@@ -70,86 +55,105 @@ class Coder:
         selector: str | None = None,
         accept_level: str | None = None,
     ) -> None:
-        self.nlp = self._source = load_pipeline(model)
-        if overrides is not None or agreement is not None:
-            self.nlp = copy(self.nlp)
-            self.nlp._components = [
-                (name, copy(pipe) if isinstance(pipe, Combiner | UnderlyingCause) else pipe)
-                for name, pipe in self._source.components
-            ]
+        self._source = load_pipeline(model)
+        given = {
+            "agreement": agreement,
+            "code_set": code_set,
+            "selector": selector,
+            "accept_level": accept_level,
+        }
+        settings = {name: value for name, value in given.items() if value is not None}
+        self._is_changed = bool(settings) or overrides is not None
+        self.components = [
+            copy(each) if self._is_changed and not each.proposes else each
+            for each in components(self._source)
+        ]
+        apply_settings(self.components, settings)
         if overrides is not None:
-            set_overrides(self.nlp, overrides)
-        if agreement is not None:
-            find_component(self.nlp, UnderlyingCause, "Setting the agreement").set_agreement(agreement)
-        meta = self.nlp.meta
+            apply_overrides(self.components, overrides)
+        meta = self._source.meta
         self.name = f"{meta['lang']}_{meta['name']} {meta['version']}"
-        self._normalizer = find_component(self.nlp, Normalizer)
-        self._components = components(self.nlp)
-        if not any(isinstance(component, CodeWriter) for component in self._components):
-            raise PipelineError("The pipeline has no component that gives codes.")
-        self._reviews = any(isinstance(component, UnderlyingCause) for component in self._components)
+        self._normalizer = find(self.components, Normalizer)
         self.code_set = self._normalizer.code_set
+        writer = last_writer(self.components)
+        if writer is None:
+            raise PipelineError("The pipeline has no component that gives codes.")
+        self._writer = writer
+        for component in self.components:
+            component.require_trained()
 
-    def vocabulary(self) -> list[tuple[str, tuple[str, ...]]]:
-        """Every dictionary entry, drug name and override, with its codes."""
-        dictionaries = [each.dictionary for each in self._components if isinstance(each, DictionaryMatcher)]
-        for each in self._components:
-            if isinstance(each, Combiner):
-                dictionaries += [each._drugs, each._overrides]
-        return [entry for dictionary in dictionaries for entry in dictionary.entries.items()]
+    @cached_property
+    def nlp(self) -> Language:
+        """The pipeline, with this coder's options."""
+        source = self._source
+        if not self._is_changed:
+            return source
+        nlp = spacy.blank(source.lang or "", vocab=source.vocab, meta=source.meta)
+        nlp.tokenizer = source.tokenizer
+        own = {each.name: each for each in self.components}
+        for name in source.pipe_names:
+            if name in own:
+                config = {
+                    key: value for key, value in source.get_pipe_config(name).items() if key != "factory"
+                }
+                added = nlp.add_pipe(own[name].factory, name, config=config)
+                assert isinstance(added, Component)
+                added.become(own[name])
+            else:
+                nlp.add_pipe(name, source=source)
+        return nlp
 
-    def abbreviations(self) -> Mapping[str, str]:
-        """What each abbreviation stands for."""
-        return self._normalizer.text.abbreviations
-
-    def code_counts(self) -> Mapping[str, int]:
-        """How often each code stood in training."""
-        return next((each.counts for each in self._components if isinstance(each, Combiner)), {})
-
-    def cases(self, texts: Sequence[str]) -> list[Case]:
-        """Certificates in their text form, with what every component made of them."""
-        with CODING:
-            cases = [self._normalizer.read(text) for text in texts]
-            run_all(self._components, cases)
-        for case in () if self._reviews else cases:
-            case.review = review.reasons(case)
-        return cases
+    def work(self, texts: Sequence[str]) -> tuple[Work, list[Result]]:
+        """What every component makes of some certificates in their text form, and each one's result."""
+        work = self._normalizer.begin(self._normalizer.predict(texts))
+        for component in self.components:
+            component.advance([work])
+        return work, self._writer.results([work]) if texts else []
 
     def code(self, certificates: Sequence[Certificate]) -> list[Coding]:
         return list(map(named, self.code_texts([each.to_text() for each in certificates])))
 
+    def code_texts(self, texts: Sequence[str]) -> list[PlainCoding]:
+        return self._shown(texts, Result.plain)
+
     def summarize(self, texts: Sequence[str]) -> list[tuple[Any, ...]]:
         """Each certificate's result without its evidence, which is all that a wide table shows."""
+        return self._shown(texts, Result.summary)
+
+    def _shown(self, texts: Sequence[str], show: Callable[[Result], Shown]) -> list[Shown]:
+        return [show(result) for batch in _batches(texts) for result in self.work(batch)[1]]
+
+    def vocabulary(self) -> list[tuple[str, tuple[str, ...]]]:
+        """Every dictionary entry, drug name and override, as stems, with its codes."""
+        dictionaries = [each.dictionary for each in self.components if isinstance(each, DictionaryMatcher)]
+        for each in self.components:
+            if isinstance(each, Combiner):
+                dictionaries += [each.drugs, each.overrides]
+        convert = self.code_set.convert
         return [
-            (
-                " ".join([each.code for each in coding.codes]),
-                coding.underlying,
-                coding.confidence,
-                tuple(coding.review),
-                tuple(coding.review_keys),
-                written_line_codes(coding.line_codes),
-                coding.rule,
-                tuple(coding.queries),
-                " ".join([each.code for each in coding.codes if each.source == "override"]),
-            )
-            for coding in map(named, self.code_texts(texts))
+            (term, tuple(filter(None, (convert(code, None) for code in codes))))
+            for dictionary in dictionaries
+            for term, codes in dictionary.entries.items()
         ]
 
-    @rare_collections()
-    def code_texts(self, texts: Sequence[str]) -> list[PlainCoding]:
-        batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
-        return [_plain(case) for batch in batches for case in self.cases(batch)]
+    def abbreviations(self) -> Mapping[str, str]:
+        """What each abbreviation stands for."""
+        return self._normalizer.parser.vocabulary.abbreviations
+
+    def code_counts(self) -> Mapping[str, int]:
+        """How often each code stood in training."""
+        counts = next((each.counts for each in self.components if isinstance(each, Combiner)), {})
+        return {
+            self.code_set.convert(code, None) or code: n
+            for code, n in sorted(counts.items(), key=lambda c: c[1])
+        }
 
 
-def _passage(case: Case, line: int, first: int, last: int) -> tuple[str, int, int, str]:
-    return slot_name(case.lines[line][0]), *case.words(line, first, last)
-
-
-def _plain(case: Case) -> PlainCoding:
-    codes = []
-    previous = position = -1
-    for code, (probability, source, line, first, last) in (case.decisions or {}).items():
-        position, previous = position + 1 if line == previous else 1, line
-        codes.append((code, probability, source, _passage(case, line, first, last), position))
-    uncoded = [_passage(case, *phrase) for phrase in case.uncoded]
-    return codes, case.underlying, case.confidence, case.review, case.runners_up, uncoded
+def _batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+    """Memory follows the length of a batch's text, and not only its number of certificates."""
+    start = size = 0
+    for end, text in enumerate(texts, 1):
+        size += len(text)
+        if end - start == _BATCH or size > _BATCH_CHARACTERS or end == len(texts):
+            yield texts[start:end]
+            start, size = end, 0

@@ -1,1 +1,1 @@
-"""The dictionary, the classifiers and the networks. Nothing here knows about a Doc."""
+"""Stage 1: the dictionary, the classifiers and the networks. Phrases go in, and codes come out."""

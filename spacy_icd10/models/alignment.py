@@ -1,22 +1,25 @@
 """Which words of a certificate earned which of its codes, learned from certificate-level labels."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from .case import Case, Term
+from ..text.words import MARK, Word, runs, term_key, trim
+
+# A word or a phrase is stored only if so many different certificates have it.
+FEWEST_CERTIFICATES = 3
 
 _ROUNDS = 12
-_FEWEST_CERTIFICATES = 3
-_LONGEST_PHRASE = 8
-# Low enough to keep both codes of a phrase that merges with another line half the time.
+_LONGEST_TERM = 10
 _LEAST_STRENGTH = 0.25
+
+Strengths = Mapping[str, Mapping[str, float]]
 
 
 def strengths(
-    units: Sequence[Iterable[str]], codes: Sequence[Sequence[str]], smoothing: float = 0.5
+    units: Sequence[Iterable[str]], codes: Sequence[Collection[str]], smoothing: float = 0.5
 ) -> dict[str, dict[str, float]]:
     """For each unit (a word or phrase), the chance that it gives rise to each code.
 
@@ -49,45 +52,44 @@ def strengths(
     return table
 
 
-def _phrase_keys(case: Case) -> list[str]:
-    spans = ((line, line.trim(*phrase)) for line in case.read for phrase in line.phrases)
-    return [line.key(*span) for line, span in spans if span]
+def term_keys(words: Sequence[Word]) -> list[str]:
+    """The dictionary keys that a phrase could give: itself or, for a whole certificate, each of its runs."""
+    spans = runs(words) if words and words[0].form[0] == MARK else [(0, len(words) - 1)]
+    trimmed = (trim(words, *span) or span for span in spans)
+    return [term_key(words[first : last + 1]) for first, last in trimmed]
 
 
-def mine_terms(cases: Sequence[Case]) -> dict[str, tuple[str, ...]]:
-    """Phrases, as stems, that stand in at least three certificates, with the codes that they earn."""
-    phrases = [_phrase_keys(case) for case in cases]
-    seen = Counter(key for keys in phrases for key in set(keys))
+def mine_terms(table: Strengths, counts: Mapping[str, int]) -> dict[str, tuple[str, ...]]:
+    """The keys that stand in enough different certificates, with the codes that they earn, surest first."""
     terms = {}
-    for key, by_code in strengths(phrases, [case.gold for case in cases]).items():
-        codes = sorted((c for c, s in by_code.items() if s >= _LEAST_STRENGTH), key=lambda c: -by_code[c])
-        if codes and seen[key] >= _FEWEST_CERTIFICATES and key.count(" ") < _LONGEST_PHRASE:
+    for key, by_code in table.items():
+        count = counts.get(key, 0)
+        if count >= FEWEST_CERTIFICATES and key.count(" ") < _LONGEST_TERM:
             # A code met once beside a rare phrase is chance.
-            terms[key] = tuple(c for c in codes if by_code[c] * (seen[key] + 0.5) > 1.5)
-    return {key: codes for key, codes in terms.items() if codes}
+            codes = [c for c, s in by_code.items() if s >= _LEAST_STRENGTH and s * (count + 0.5) > 1.5]
+            if codes:
+                terms[key] = tuple(sorted(codes, key=lambda code: -by_code[code]))
+    return terms
 
 
-def align_lines(cases: Sequence[Case], terms: Iterable[Term] = ()) -> list[list[tuple[str, ...]]]:
-    """The gold codes of each certificate, shared out among its lines in the order of their words.
+def align_lines(
+    certificates: Sequence[Sequence[str]], golds: Sequence[Collection[str]]
+) -> list[list[tuple[str, ...]]]:
+    """Each certificate's codes, shared out among its lines in the order of their words.
 
-    `terms`, spelled as stems, are further one-line examples. They place codes that are rare in `cases`.
+    A certificate is a list of lines, each spelled as `term_key` spells it.
     """
 
     def units(key: str) -> list[str]:
         stems = key.split()
         return [*stems, *(f"{a} {b}" for a, b in pairwise(stems))]
 
-    lines = [[units(line.key()) for line in case.read] for case in cases]
-    terms = list(terms)
-    table = strengths(
-        [[unit for line in own for unit in line] for own in lines] + [units(term.text) for term in terms],
-        [case.gold for case in cases] + [term.codes for term in terms],
-        smoothing=2.0,
-    )
+    lines = [list(map(units, keys)) for keys in certificates]
+    table = strengths([[unit for line in own for unit in line] for own in lines], golds, smoothing=2.0)
     aligned = []
-    for case, own in zip(cases, lines):
+    for gold, own in zip(golds, lines):
         placed: list[list[tuple[int, str]]] = [[] for _ in own]
-        for code in case.gold if any(own) else ():
+        for code in gold if any(own) else ():
             scores = [np.array([table[unit].get(code, 0.0) for unit in line] or [-1.0]) for line in own]
             best = max(score.sum() for score in scores)
             for codes, score, line in zip(placed, scores, own):

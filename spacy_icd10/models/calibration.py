@@ -1,75 +1,70 @@
 """Dictionary calibration: is this match right, given its code, its entry and the words around it?"""
 
-from collections import Counter
-from collections.abc import Collection, Sequence
-from itertools import chain
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from .case import Case, Proposal, State
-from .logistic import Weights, fit_named, total
+from ..text.words import CONTENT, Word, runs, term_key
+from .logistic import Weights, fit_named, sigmoid, total
+from .values import Guess, State
 
-_FEWEST_CERTIFICATES = 3
 _ANY_CODE = ""
 
 
-def _stems(case: Case) -> list[str]:
-    return list(dict.fromkeys(chain.from_iterable([line.stems for line in case.read])))
+def _stems(words: Sequence[Word]) -> list[str]:
+    return list(dict.fromkeys([word.stem for word in words if word.kind == CONTENT]))
 
 
-def _own_features(term: str, is_whole: bool) -> list[str]:
-    return ["=" + term, "#", "#whole"] if is_whole else ["=" + term, "#"]
+def _own_features(words: Sequence[Word], matches: Sequence[Guess]) -> Iterator[list[str]]:
+    whole = runs(words)
+    for _, _, first, last in matches:
+        entry = "=" + term_key(words[first : last + 1])
+        yield [entry, "#", "#whole"] if (first, last) in whole else [entry, "#"]
 
 
 class Calibration:
     """A linear classifier. `weights[code][feature]` is kept for each code, and under "" for all alike.
 
-    Features are stems, "=" and the entry, "#" for the code itself, and "#whole" for a whole phrase.
+    Features are stems, "=" and the entry, "#" for the code itself, and "#whole" for a whole run of words.
     """
 
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
-        self._entry_scores: dict[tuple[str, bool, str], float] = {}
 
     @classmethod
-    def fit(cls, cases: Sequence[Case], *, use_entry: bool) -> "Calibration":
-        all_stems = [_stems(case) for case in cases]
-        seen = Counter(stem for stems in all_stems for stem in stems)
-        rows, is_right = [], []
-        for case, stems in zip(cases, all_stems):
-            common = [stem for stem in stems if seen[stem] >= _FEWEST_CERTIFICATES]
-            for line, matches in zip(case.read, case.matches or ()):
-                for first, last, term, codes in matches:
-                    own = _own_features(term, (first, last) in line.phrases)[0 if use_entry else 1 :] + common
-                    for code in codes:
-                        rows.append({(owner, name): 1.0 for owner in (code, _ANY_CODE) for name in own})
-                        is_right.append(code in case.gold)
-        weights, bias = fit_named(rows, is_right)
+    def fit(
+        cls,
+        examples: Iterable[tuple[Sequence[Word], Sequence[Guess], Collection[str], int]],
+        storable: Collection[str],
+        *,
+        use_entry: bool,
+    ) -> "Calibration":
+        """Each example is a phrase, its matches, its right codes and its count. Only `storable` stems count."""
+        rows, is_right, counts = [], [], []
+        for words, matches, gold, count in examples:
+            stems = [stem for stem in _stems(words) if stem in storable]
+            for (code, *_), own in zip(matches, _own_features(words, matches)):
+                names = own[0 if use_entry else 1 :] + stems
+                rows.append({(owner, name): 1.0 for owner in (code, _ANY_CODE) for name in names})
+                is_right.append(code in gold)
+                counts.append(count)
+        weights, bias = fit_named(rows, is_right, counts)
         shared = weights.setdefault(_ANY_CODE, {})
         shared["#"] = shared.get("#", 0.0) + bias
         return cls(weights)
 
-    def forget(self, codes: Collection[str]) -> None:
-        self.weights = {code: own for code, own in self.weights.items() if code not in codes}
-        self._entry_scores = {}
+    def without(self, codes: Collection[str]) -> "Calibration":
+        return Calibration({code: own for code, own in self.weights.items() if code not in codes})
 
-    def _entry_score(self, term: str, is_whole: bool, code: str) -> float:
-        own = _own_features(term, is_whole)
-        return total(self.weights[_ANY_CODE], own) + total(self.weights.get(code, {}), own)
-
-    def __call__(self, case: Case) -> dict[str, Proposal]:
-        proposals: dict[str, Proposal] = {}
-        weights, entry_scores, stems = self.weights, self._entry_scores, _stems(case)
-        base = total(weights[_ANY_CODE], stems)
-        for index, matches in enumerate(case.matches or ()):
-            phrases = case.read[index].phrases
-            for first, last, term, codes in matches:
-                for code in codes:
-                    entry = term, (first, last) in phrases, code
-                    if (score := entry_scores.get(entry)) is None:
-                        score = entry_scores[entry] = self._entry_score(*entry)
-                    score += base + total(weights[code], stems) if code in weights else base
-                    if code not in proposals or score > proposals[code][0]:
-                        proposals[code] = score, index, first, last
-        return proposals
+    def __call__(self, words: Sequence[Word], matches: Sequence[Guess]) -> list[Guess]:
+        """The best match of each code, with its probability."""
+        best: dict[str, Guess] = {}
+        weights, stems = self.weights, _stems(words)
+        for (code, _, first, last), own in zip(matches, _own_features(words, matches)):
+            own += stems
+            score = total(weights[_ANY_CODE], own) + (total(weights[code], own) if code in weights else 0)
+            chance = sigmoid(score)
+            if code not in best or chance > best[code][1]:
+                best[code] = code, chance, first, last
+        return list(best.values())
 
     def state(self) -> State:
         return {"weights": self.weights}

@@ -1,103 +1,69 @@
-"""From the learned probabilities to the codes that are given.
+"""From the probabilities of a phrase's candidates to the codes that it is given, and their evidence."""
 
-Like codes share the odds (W18 or W19), so that none passes the threshold where one of them is surely right.
-"""
+from collections.abc import Iterable, Sequence
 
-from collections.abc import Callable, Sequence
-from math import inf
-from typing import NamedTuple
+from ..text.words import MARK, Word, runs, trim
+from .values import Decision, Outcome, Proposal
 
-from ..codes.external import INJURIES
-from .case import Case, Decision
-from .evidence import shares_a_phrase
-
-Decisions = dict[str, Decision]
-
-# The log-odds by which a doubtful code must lead the sure ones as the underlying cause, to be given too.
-_LEAD = 0.5
-# The probability from which a phrase that has no other code gets its best.
-_ALONE = 0.35
 # Text that names no cause draws faint candidates too. Together they stay under this.
-_SOME_CAUSE = 0.55
-# The probability from which a dictionary term, or an injury's external cause, is better than none.
-_FAINTEST = 0.15
-# Without an injury, the best external cause needs this, or all of them together the next.
-_EVENT = 0.3
-_SOME_EVENT = 0.7
+_SOME_CAUSE = 0.45
+_FAINTEST_KEPT = 0.02
+
+# Reasons, as `explain` prints them.
+SURE = "it reaches the threshold"
+LIKE_CODES = "it is the likeliest of like codes that together reach the threshold"
+ONLY_HOPE = "it is the likeliest code of a phrase that would have none"
+UNSURE = "it is under the threshold"
 
 
-class Chooser(NamedTuple):
+def _kind(code: str) -> str:
+    """Codes of one kind share the odds, as W18 and W19 do, so that none may be sure where the kind is."""
+    return "V" if code >= "V" else code[:3]
+
+
+def choose(candidates: Iterable[Proposal], threshold: float, fallback_threshold: float = 1.0) -> Outcome:
     """Gives the codes from `threshold`, and some from `fallback_threshold`."""
-
-    sources: Sequence[str]
-    threshold: float
-    fallback_threshold: float
-    may_be_underlying: Callable[[str], bool]
-
-    def __call__(self, case: Case) -> Decisions:
-        decisions: Decisions = {}
-        doubtful: Decisions = {}
-        for code, chance in case.candidates.items():
-            if chance >= self.fallback_threshold:
-                (decisions if chance >= self.threshold else doubtful)[code] = self._decision(case, code)
-        if doubtful:
-            for code in sorted(doubtful, key=doubtful.__getitem__, reverse=True):
-                is_alone = doubtful[code].probability >= _ALONE and not shares_a_phrase(
-                    case, doubtful[code], decisions
-                )
-                if is_alone or (not decisions and sum(case.candidates.values()) >= _SOME_CAUSE):
-                    decisions[code] = doubtful.pop(code)
-            if cause := self._missed_cause(case, decisions, doubtful):
-                decisions[cause] = doubtful[cause]
-        if not decisions and (terms := _terms(case)):
-            best = max(terms, key=case.candidates.__getitem__)
-            decisions[best] = self._decision(case, best)
-        if event := _missed_event(case, decisions):
-            decisions[event] = self._decision(case, event)
-        return decisions
-
-    def _decision(self, case: Case, code: str) -> Decision:
-        # The last source is the strongest, and its evidence the most exact.
-        for source in reversed(self.sources):
-            if code in case.proposals[source]:
-                break
-        _, line, first, last = case.proposals[source][code]
-        return Decision(case.candidates[code], source, line, first, last)
-
-    def _missed_cause(self, case: Case, given: Decisions, doubtful: Decisions) -> str | None:
-        """The network's clear favourite as the underlying cause."""
-        eligible, scores = self.may_be_underlying, case.underlying_scores
-        ranked = [(scores.get(code, -inf), doubtful[code], code) for code in doubtful if eligible(code)]
-        if not ranked:
-            return None
-        score, _, cause = max(ranked)
-        rivals = [scores.get(code, -inf) for code in given if eligible(code)]
-        is_missed = score > max(rivals) + _LEAD if rivals else case.manner is not None
-        return cause if is_missed else None
+    given = [Decision(*each, SURE) for each in candidates if each[1] >= threshold]
+    doubtful = [each for each in candidates if _FAINTEST_KEPT <= each[1] < threshold]
+    if not doubtful:
+        return Outcome(tuple(given), ())
+    doubtful.sort(key=lambda each: (-each[1], each[0]))
+    refused = []
+    for each in doubtful:
+        reason = UNSURE
+        if each[1] >= fallback_threshold:
+            kind = _kind(each[0])
+            if not given and sum([other[1] for other in doubtful]) >= _SOME_CAUSE:
+                reason = ONLY_HOPE
+            elif all(_kind(other[0]) != kind for other in given) and (
+                sum([other[1] for other in doubtful if _kind(other[0]) == kind]) >= threshold
+            ):
+                reason = LIKE_CODES
+        (refused if reason is UNSURE else given).append(Decision(*each, reason))
+    return Outcome(tuple(given), tuple(refused))
 
 
-def _terms(case: Case) -> list[str]:
-    """The candidates that the dictionary gives to a whole phrase."""
-    return [
-        code
-        for line, matches in zip(case.read, case.matches or ())
-        for match in matches
-        if match[:2] in line.phrases
-        for code in match.codes
-        if case.candidates.get(code, 0.0) >= _FAINTEST
-    ]
+def with_evidence(
+    given: Sequence[Decision], words: Sequence[Word], proposals: Sequence[Proposal]
+) -> tuple[Decision, ...]:
+    """Each decision with the words that a coder would underline, in the order of those words."""
+    is_alone = len(given) == 1 and words[0].form[0] != MARK
+    spans = [(0, len(words) - 1)] if is_alone else runs(words)
+    widened = []
+    for code, probability, first, last, source, reason in given:
+        start, end = next((span for span in spans if span[0] <= first <= span[1]), (first, last))
+        for other, _, left, right, _ in () if is_alone else proposals:
+            if left <= first <= right:
+                if other == code:
+                    start, end = min(left, start), max(right, end)
+            elif right >= start and left <= end and _is_own_term(other, left, right, given):
+                start, end = (right + 1, end) if right < first else (start, left - 1)
+        start, end = trim(words, start, max(last, end)) or (start, end)
+        widened.append((start, first, Decision(code, probability, start, end, source, reason)))
+    widened.sort()
+    return tuple([decision for _, _, decision in widened])
 
 
-def _missed_event(case: Case, given: Decisions) -> str | None:
-    """The likeliest external cause, where the words tell of an event and none was given."""
-    if max(case.candidates, default="") < "V" or max(given, default="") >= "V":
-        return None
-    events = {code: chance for code, chance in case.candidates.items() if "V" <= code < "Z"}
-    if case.manner is None:  # a guess must not make a suicide or a homicide
-        events = {code: chance for code, chance in events.items() if not "X60" <= code < "Y35"}
-    has_injury = any(code in INJURIES for code in given)
-    if has_injury and (named := [code for code in _terms(case) if code in events]):
-        return max(named, key=events.__getitem__)
-    best = max(events, key=events.__getitem__, default=None)
-    least = 0.0 if sum(events.values()) >= _SOME_EVENT else _FAINTEST if has_injury else _EVENT
-    return best if best and events[best] >= least else None
+def _is_own_term(code: str, first: int, last: int, given: Sequence[Decision]) -> bool:
+    """Whether some words are the evidence of another disease. An injury and its event share their words."""
+    return not "S" <= code < "U" and code < "V" and any(d[0] == code and first <= d[2] <= last for d in given)

@@ -1,15 +1,17 @@
-"""Dictionary projection: left to right, longest match, no overlap, whole words, within a line."""
+"""Dictionary projection: left to right, longest match, no overlap, whole words."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import ahocorasick
 
-from ..text.line import STOP, Line
-from .case import Match, State
+from ..text.words import STOP, Word, term_key
+from .values import State
+
+Match = tuple[int, int, tuple[str, ...]]  # a term's first and last word, and its codes
 
 
 class Dictionary:
-    """`entries` gives the codes of each term, spelled as `Line.key` spells it."""
+    """`entries` gives the codes of each term, spelled as `term_key` spells it."""
 
     def __init__(self, entries: Mapping[str, tuple[str, ...]]) -> None:
         self.entries = dict(entries)
@@ -17,21 +19,16 @@ class Dictionary:
         for term in self.entries:
             self._automaton.add_word(f" {term} ")
         self._automaton.make_automaton()
-        self._memo_key = object()
 
-    def __call__(self, line: Line) -> list[Match]:
-        matches: list[Match] | None = line.memo.get(self._memo_key)
-        if matches is None:
-            matches = line.memo[self._memo_key] = self._scan(line) if self.entries else []
-        return matches
-
-    def _scan(self, line: Line) -> list[Match]:
-        text = f" {line.key()} "
+    def __call__(self, words: Sequence[Word]) -> list[Match]:
+        if not self.entries:
+            return []
+        text = f" {term_key(words)} "
         # Matches come by their end, so the last one at each start is the longest.
         longest = {end - length + 1: end for end, length in self._automaton.iter(text)}
         if not longest:
             return []
-        positions = [index for index, word in enumerate(line.words) if word.kind != STOP]
+        positions = [index for index, word in enumerate(words) if word.kind != STOP]
         matches = []
         reached = count = 0
         for start in sorted(longest):
@@ -40,7 +37,7 @@ class Dictionary:
                 reached = longest[start]
                 term = text[start + 1 : reached]
                 count = first + term.count(" ") + 1
-                matches.append(Match(positions[first], positions[count - 1], term, self.entries[term]))
+                matches.append((positions[first], positions[count - 1], self.entries[term]))
         return matches
 
     def state(self) -> State:

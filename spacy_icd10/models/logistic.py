@@ -25,30 +25,34 @@ def logit(probability: float, least: float = 1e-6, most: float = 1 - 1e-6) -> fl
     return log(probability / (1 - probability))
 
 
-def fit_logistic(features: Any, is_right: Array, regularization: float = 1.0) -> tuple[Array, float]:
+def fit_logistic(
+    features: Any, is_right: Array, regularization: float = 1.0, counts: Sequence[float] | None = None
+) -> tuple[Array, float]:
     """Weights and bias. With a single outcome to learn from, only the bias is set."""
     from sklearn.linear_model import LogisticRegression
 
     if is_right.all() or not is_right.any() or not features.shape[1]:
         return np.zeros(features.shape[1]), logit((is_right.sum() + 1) / (len(is_right) + 2))
     model = LogisticRegression(C=1 / regularization, solver="liblinear", intercept_scaling=5, random_state=0)
-    model.fit(features, is_right)
+    model.fit(features, is_right, counts)
     return model.coef_[0], float(model.intercept_[0])
 
 
 def fit_named(
-    rows: Sequence[Mapping[tuple[str, str], float]], is_right: Sequence[bool], regularization: float = 1.0
+    rows: Sequence[Mapping[tuple[str, str], float]], is_right: Sequence[bool], counts: Sequence[float]
 ) -> tuple[Weights, float]:
     """As `fit_logistic`, for sparse features named (owner, feature). Rare and weak ones are dropped."""
     from scipy.sparse import csr_array
 
-    seen = Counter(chain.from_iterable(rows))
+    seen: Counter[tuple[str, str]] = Counter()
+    for row, count in zip(rows, counts):
+        seen.update(dict.fromkeys(row, min(round(count), _FEWEST_ROWS)))
     columns = {name: n for n, name in enumerate(name for name, k in seen.items() if k >= _FEWEST_ROWS)}
     indices = np.array([columns.get(name, len(columns)) for row in rows for name in row], np.int32)
     values = np.fromiter(chain.from_iterable(row.values() for row in rows), float)
     pointers = np.cumsum([0, *map(len, rows)], dtype=np.int32)
     table = csr_array((values, indices, pointers), (len(rows), len(columns) + 1))[:, :-1]
-    coefficients, bias = fit_logistic(table, np.array(is_right, bool), regularization)
+    coefficients, bias = fit_logistic(table, np.array(is_right, bool), counts=counts)
     weights: Weights = {}
     for (owner, feature), weight in zip(columns, coefficients.tolist()):
         if abs(weight) >= _LEAST_WEIGHT:

@@ -1,56 +1,59 @@
-"""What the encoder-decoder component asks of a network, and the Thinc model around one."""
+"""What the encoder-decoder component asks of a network."""
 
 from collections.abc import Callable, Mapping, Sequence
 from types import ModuleType
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from thinc.api import Model
 
 from ..errors import PipelineError
+from ..text.grammar import Grammar
 from .arrays import Array
-from .case import Case, Proposal, State
+from .values import Guess, Lesson, State
 
 
 class Material(NamedTuple):
     """What a network may start from. Each takes the parts that it has a use for."""
 
+    grammar: Grammar
     labels: list[str]
-    cases: Sequence[Case]
+    lessons: Sequence[Lesson]
+    storable: frozenset[str]  # the word forms that enough certificates have for them to be saved
     dictionary: Mapping[str, tuple[str, ...]]
     vector_of: Callable[[str], Array | None]
-    due_to: Array | None
-    averaged_steps: Sequence[int]  # the weights after these are averaged with the latest
 
 
-class Network(Protocol):
-    labels: list[str]
+class Network(Model[Sequence[str], list[list[Guess]]]):
+    """A Thinc model from phrases to guesses. `learn` adds to its gradients, for any Thinc optimizer."""
 
-    def initialize(self, material: Material) -> None: ...
+    def __init__(self, name: str) -> None:
+        super().__init__(name, _forward)
+        self.labels: list[str] = []
 
-    def add_labels(self, labels: Sequence[str]) -> None: ...
+    def start(self, material: Material) -> None:
+        """Makes the parameters, for training from nothing."""
+        raise NotImplementedError
 
-    def predict(self, cases: Sequence[Case]) -> list[dict[str, Proposal]]: ...
+    def resume(self, labels: Sequence[str]) -> None:
+        """Makes a saved network ready for more training, with these among its labels."""
+        raise NotImplementedError
 
-    def learn(self, cases: Sequence[Case], dropout: float) -> float:
-        """Adds up the gradient of a batch, and gives its loss."""
+    def guess(self, phrases: Sequence[str]) -> list[list[Guess]]:
+        raise NotImplementedError
 
-    def finish_update(self, learn_rate: float) -> None: ...
+    def learn(self, lessons: Mapping[Lesson, float], dropout: float) -> float:
+        """Adds the gradient of some lessons, each with its weight. Gives their mean loss."""
+        raise NotImplementedError
 
-    def state(self) -> State: ...
+    def state(self) -> State:
+        raise NotImplementedError
 
-    def load(self, state: State) -> None: ...
-
-
-NetworkModel = Model[Sequence[Case], list[dict[str, Proposal]]]
-
-
-def as_model(name: str, network: Network) -> NetworkModel:
-    """The network computes its own loss and holds its own optimiser, so the model has no backward pass."""
-    return Model(name, _forward, attrs={"network": network})
+    def load(self, state: State, grammar: Grammar) -> None:
+        raise NotImplementedError
 
 
-def _forward(model: NetworkModel, cases: Sequence[Case], is_train: bool) -> tuple[Any, Callable[[Any], Any]]:
-    return model.attrs["network"].predict(cases), lambda gradient: []
+def _forward(model: Any, phrases: Sequence[str], is_train: bool) -> tuple[Any, Callable[[Any], Any]]:
+    return model.guess(phrases), lambda gradient: []  # phrases have no gradient
 
 
 def require_torch() -> ModuleType:

@@ -1,24 +1,25 @@
 """The supervised classifier: one linear SVM a code, kept as sparse arrays."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from ..text.line import Line
 from .arrays import Array, spans
-from .case import Case, Proposal, State
-from .svm_features import MATCHED, dictionary_features, line_features, parse_groups, record_features
-from .svm_fitting import Fitting, best_cut, fit_one_vs_rest
+from .logistic import logit
+from .svm_features import NO_WORD, parse_groups
+from .svm_fitting import Fitting, fit_one_vs_rest, tuned_cut
+from .values import Guess, State
 
 COST = 0.3
 LEAST_WEIGHT = 0.02
 _LOG_ODDS_PER_MARGIN = 4.0
-_CHUNK = 128
-_TUNING_LABELS = 300
+_CHUNK = 32  # rows whose margins fit in the processor's cache
 _FEWEST_TO_TUNE_ON = 200
+
+Example = tuple[Collection[str], Collection[str]]  # features, and the codes that they earn
 
 
 class Svm:
@@ -31,173 +32,131 @@ class Svm:
         self.cut = 0.0
         self._columns: dict[str, int] = {}
         self._rarity: Array = np.zeros(0, np.float32)
-        self._set_weights(None, np.zeros(0, np.float32))
+        self._bias: Array = np.zeros(0, np.float32)
+        # The weights as compressed sparse rows, one a feature.
+        self._weights: Array = np.zeros(0, np.float32)
+        self._indices: Array = np.zeros(0, np.int64)
+        self._pointers: Array = np.zeros(1, np.int64)
+
+    def add_label(self, label: str) -> None:
+        """A label without weights, which is never proposed until it is learned."""
+        self.labels = [*self.labels, label]
+        self._bias = np.append(self._bias, np.float32(-1))
 
     def _set_weights(self, weights: Any, bias: Array) -> None:
-        self._weights, self._bias = weights, bias
-        self._by_label: Any = None if weights is None else weights.tocsc()
-        self._support: dict[int, dict[int, float]] = {}
-        self._records: dict[tuple[Any, ...], Array] = {}
-        self._memo_key = object()
-        self._code_columns = {name[1:]: n for name, n in self._columns.items() if name[0] == MATCHED}
+        """Rounded as they will be saved, so that a model scores the same before and after."""
+        self._weights = weights.data.astype(np.float16).astype(np.float32)
+        self._indices, self._pointers = weights.indices.astype(np.int64), weights.indptr.astype(np.int64)
+        self._bias = bias
 
-    def _features(self, case: Case) -> list[str]:
-        features = [feature for line in case.read for feature in line_features(line, self.groups)]
-        features += dictionary_features(case) if "fst" in self.groups else []
-        return list(dict.fromkeys(features + record_features(case.age, case.year, case.manner, self.groups)))
+    def _values(self, columns: Array, rows: Array) -> Array:
+        values: Array = self._rarity[columns]
+        return values / np.sqrt(np.bincount(rows, values**2))[rows] if self.weighted else values
 
-    def _cells(self, rows: Sequence[Collection[int]]) -> tuple[Array, Array, Array]:
-        """The values, columns and row pointers of a sparse table of features."""
-        columns = np.fromiter(chain.from_iterable(rows), np.int32)
-        counts = np.array([0, *map(len, rows)])
-        values = self._rarity[columns]
-        if self.weighted:
-            row_of = np.arange(len(counts)).repeat(counts)
-            values = (values / np.sqrt(np.bincount(row_of, values**2))[row_of]).astype(np.float32)
-        return values, columns, counts.cumsum(dtype=np.int32)
-
-    def _training_table(self, features: Sequence[list[str]]) -> Any:
+    def _table(self, examples: Sequence[Example]) -> Any:
         from scipy.sparse import csr_array
 
-        rows = [sorted(self._columns[name] for name in row if name in self._columns) for row in features]
-        return csr_array(self._cells(rows), (len(rows), len(self._columns)), np.float64)
+        cells = [
+            (n, self._columns[f]) for n, (own, _) in enumerate(examples) for f in own if f in self._columns
+        ]
+        rows, columns = np.array(cells, np.int32).reshape(-1, 2).T
+        shape = len(examples), len(self._columns)
+        return csr_array((self._values(columns, rows), (rows, columns)), shape, np.float64)
 
     def _fitting(self, cost: float, least_weight: float, jobs: int = 1) -> Fitting:
         # Dozens of nested intervals share one effect, and cost nothing to keep.
         return Fitting(cost, np.array([least_weight * (name[0] != "#") for name in self._columns]), jobs)
 
     def fit(
-        self, cases: Sequence[Case], *, fewest: int, cost: float, least_weight: float, tune: bool, jobs: int
+        self,
+        examples: Sequence[Example],
+        storable: Collection[str],
+        *,
+        cost: float,
+        least_weight: float,
+        tune: bool,
+        jobs: int,
     ) -> None:
-        """Keeps the features found in at least `fewest` cases."""
-        features = [self._features(case) for case in cases]
-        seen = Counter(chain.from_iterable(features))
-        # A year interval that holds for every certificate, or for none, is only a second bias.
-        kept = [name for name, n in seen.items() if n >= fewest and (n < len(cases) or name[0] != "#")]
+        """Learns from the `storable` features alone."""
+        seen = Counter(chain.from_iterable(own for own, _ in examples))
+        # A year interval that holds for every certificate is only a second bias.
+        kept = [
+            name for name, n in seen.items() if name in storable and (n < len(examples) or name[0] != "#")
+        ]
         self._columns = {name: column for column, name in enumerate(kept)}
-        rarity = [np.log(len(cases) / seen[name]) + 1 if self.weighted else 1 for name in kept]
+        rarity = [np.log(len(examples) / seen[name]) + 1 if self.weighted else 1 for name in kept]
         self._rarity = np.array(rarity, np.float32)
-        table = self._training_table(features)
-        rows = _rows_by_code(cases)
-        self.labels = sorted(rows)
-        positives = [rows[code] for code in self.labels]
+        table, rows = self._table(examples), _rows_by_code(examples)
+        self.labels = sorted({*self.labels, *rows})
+        positives = [rows.get(code, np.zeros(0, int)) for code in self.labels]
         fitting = self._fitting(cost, least_weight, jobs)
-        self.cut = _tuned_cut(table, positives, fitting) if tune and len(cases) >= _FEWEST_TO_TUNE_ON else 0.0
-        self._set_weights(*_rounded(*fit_one_vs_rest(table, positives, fitting)))
+        self.cut = (
+            tuned_cut(table, positives, fitting) if tune and len(examples) >= _FEWEST_TO_TUNE_ON else 0.0
+        )
+        self._set_weights(*fit_one_vs_rest(table, positives, fitting))
 
-    def refit(self, cases: Sequence[Case], codes: Collection[str]) -> None:
-        """Learns some codes afresh from `cases` alone, on the features that it already has."""
-        from scipy.sparse import hstack
+    def refit(self, examples: Sequence[Example], codes: Collection[str]) -> None:
+        """Learns some codes afresh from `examples` alone, on the features that it already has."""
+        from scipy.sparse import csr_array, hstack
 
-        rows = _rows_by_code(cases)
+        rows = _rows_by_code(examples)
         kept = [index for index, code in enumerate(self.labels) if code not in codes]
         renewed = sorted(code for code in codes if code in rows)
-        weights, bias = self._by_label[:, kept], self._bias[kept]
+        shape = len(self._columns), len(self.labels)
+        weights = csr_array((self._weights, self._indices, self._pointers), shape).tocsc()[:, kept]
+        bias = self._bias[kept]
         if renewed:
-            table = self._training_table([self._features(case) for case in cases])
             positives, fitting = [rows[code] for code in renewed], self._fitting(COST, LEAST_WEIGHT)
-            new_weights, new_bias = _rounded(*fit_one_vs_rest(table, positives, fitting))
+            new_weights, new_bias = fit_one_vs_rest(self._table(examples), positives, fitting)
             weights, bias = hstack([weights, new_weights]), np.concatenate([bias, new_bias])
         self.labels = [self.labels[index] for index in kept] + renewed
         self._set_weights(weights.tocsr(), bias)
 
-    def _line_columns(self, line: Line) -> dict[int, int]:
-        found: dict[int, int] | None = line.memo.get(self._memo_key)
-        if found is None:
-            columns = self._columns
-            found = line.memo[self._memo_key] = {
-                columns[name]: at for name, at in line_features(line, self.groups).items() if name in columns
-            }
-        return found
+    def __call__(
+        self, phrases: Sequence[Mapping[str, int]], *, least: float, single: bool
+    ) -> list[list[Guess]]:
+        """For each phrase's features, the codes from the probability `least`, or with `single` its best code.
 
-    def _record_columns(self, age: float | None, year: int | None, manner: str | None) -> list[int]:
-        names = record_features(age, year, manner, self.groups)
-        return [self._columns[name] for name in names if name in self._columns]
-
-    def _record_margins(self, case: Case) -> Array:
-        """The bias, and the share of the age, year and manner, which many certificates have in common."""
-        age = case.age // 5 if case.age is not None and "a" in self.groups else None
-        key = (age, case.year, case.manner)
-        if key not in self._records:
-            if len(self._records) > 1000:
-                self._records.clear()
-            columns = [] if self.weighted else self._record_columns(case.age, case.year, case.manner)
-            share = self._product([columns])[0] if columns else 0
-            self._records[key] = self._bias + share - np.float32(self.cut)
-        return self._records[key]
-
-    def _row(self, case: Case) -> Collection[int]:
-        row: dict[int, int] = {}
-        for line in case.read:
-            row |= self._line_columns(line)
-        if code_columns := self._code_columns:
-            for matches in case.matches or ():
-                for match in matches:
-                    for code in match[3]:
-                        if code in code_columns:
-                            row[code_columns[code]] = 0
-        if self.weighted:
-            row |= dict.fromkeys(self._record_columns(case.age, case.year, case.manner), 0)
-        return row
-
-    def _product(self, rows: Sequence[Collection[int]]) -> Array:
-        """Features times weights, faster than a sparse product: `toarray` adds up repeated cells."""
-        values, features, pointers = self._cells(rows)
-        weights = self._weights
-        starts = weights.indptr[features]
-        counts = weights.indptr[features + 1] - starts
-        picked = spans(starts, counts)
-        data = weights.data.take(picked)
-        if self.weighted:
-            data *= values.repeat(counts)
-        ends = np.concatenate([[0], counts]).cumsum(dtype=np.int32)[pointers]
-        margins: Array = type(weights)(
-            (data, weights.indices.take(picked), ends), (len(rows), len(self.labels))
-        ).toarray()
-        return margins
-
-    def __call__(self, cases: Sequence[Case], *, least: float, single: bool) -> list[dict[str, Proposal]]:
-        """The codes whose log-odds pass `least`, or with `single` each certificate's best code."""
-        results: list[dict[str, Proposal]] = [{} for _ in cases]
-        for start in range(0, len(cases), _CHUNK):
-            chunk = cases[start : start + _CHUNK]
-            margins = self._product([self._row(case) for case in chunk])
-            margins += np.array([self._record_margins(case) for case in chunk])
+        A code's evidence is the word that speaks most for it. A code that no word speaks for is left out.
+        """
+        results: list[list[Guess]] = [[] for _ in phrases]
+        known, width = self._columns, len(self.labels)
+        cells = [(n, known[f], at) for n, own in enumerate(phrases) for f, at in own.items() if f in known]
+        rows, columns, positions = np.fromiter(chain.from_iterable(cells), np.int64).reshape(-1, 3).T
+        values, bias = self._values(columns, rows), self._bias - self.cut
+        bar = logit(least) / _LOG_ODDS_PER_MARGIN - bias
+        ends = rows.searchsorted(np.arange(0, len(phrases) + _CHUNK, _CHUNK)).tolist()
+        for chunk, part in enumerate(map(slice, ends, ends[1:])):
+            starts = self._pointers[columns[part]]
+            counts = self._pointers[columns[part] + 1] - starts
+            picked = spans(starts, counts)
+            keys = ((rows[part] - chunk * _CHUNK) * width).repeat(counts) + self._indices[picked]
+            shares, places = (
+                self._weights[picked] * values[part].repeat(counts),
+                positions[part].repeat(counts),
+            )
+            size = min(_CHUNK, len(phrases) - chunk * _CHUNK)
+            sums = np.bincount(keys, shares, size * width)
+            (speaking,) = ((shares > 0) & (places != NO_WORD)).nonzero()
+            own_rows, labels = np.divmod(keys[speaking], width)
             if single:
-                rows, labels = np.arange(len(chunk)), margins.argmax(1)
-                scores = np.maximum(margins[rows, labels], 0)
+                passes = labels == (sums.reshape(size, width) + bias).argmax(1)[own_rows]
             else:
-                rows, labels = np.divmod(
-                    (margins > least / _LOG_ODDS_PER_MARGIN).ravel().nonzero()[0], len(self.labels)
+                passes = sums[keys[speaking]] > bar[labels]
+            speaking = speaking[passes]
+            strongest_last = speaking[shares[speaking].argsort(kind="stable")]
+            evidence = dict(zip(keys[strongest_last].tolist(), places[strongest_last].tolist()))
+            found = np.array(sorted(evidence), np.int64)
+            margins = sums[found] + bias[found % width]
+            chances = 1 / (
+                1 + np.exp(-_LOG_ODDS_PER_MARGIN * (np.maximum(margins, 0) if single else margins))
+            )
+            for key, chance in zip(found.tolist(), chances.tolist()):
+                row, label = divmod(key, width)
+                results[chunk * _CHUNK + row].append(
+                    (self.labels[label], chance, evidence[key], evidence[key])
                 )
-                scores = margins[rows, labels]
-            for row, label, score in zip(
-                rows.tolist(), labels.tolist(), (scores * _LOG_ODDS_PER_MARGIN).tolist()
-            ):
-                code = self.labels[label]
-                evidence = _matched(chunk[row], code) or self._weightiest(chunk[row], label)
-                if evidence:
-                    results[start + row][code] = score, *evidence
         return results
-
-    def _weightiest(self, case: Case, label: int) -> tuple[int, int, int] | None:
-        """The word that speaks most for a code. A code that no word speaks for is not proposed."""
-        support = self._support.get(label)
-        if support is None:
-            column = slice(*self._by_label.indptr[label : label + 2])
-            features, weights = self._by_label.indices[column], self._by_label.data[column]
-            pairs = zip(features[weights > 0].tolist(), weights[weights > 0].tolist())
-            support = self._support[label] = dict(pairs)
-        best, most = None, 0.0
-        for index, line in enumerate(case.read):
-            positions = self._line_columns(line)
-            totals: dict[int, float] = {}
-            for feature in filter(support.__contains__, positions):
-                at = positions[feature]
-                total = totals[at] = totals.get(at, 0.0) + support[feature]
-                if total > most:
-                    best, most = (index, at, at), total
-        return best
 
     def state(self) -> State:
         return {
@@ -208,58 +167,24 @@ class Svm:
             "rarity": self._rarity,
             "cut": self.cut,
             "bias": self._bias,
-            "weights": self._weights.data.astype(np.float16),
-            "indices": self._weights.indices.astype(np.min_scalar_type(len(self.labels))),
-            "pointers": self._weights.indptr,
+            "weights": self._weights.astype(np.float16),
+            "indices": self._indices.astype(np.min_scalar_type(len(self.labels))),
+            "pointers": self._pointers.astype(np.int32),
         }
 
     @classmethod
     def from_state(cls, state: State) -> "Svm":
-        from scipy.sparse import csr_array
-
         svm = cls(state["letters"], weighted=state["weighted"])
-        svm.labels, svm.cut, svm._rarity = state["labels"], state["cut"], state["rarity"]
+        svm.labels, svm.cut, svm._rarity, svm._bias = (state[k] for k in ("labels", "cut", "rarity", "bias"))
         svm._columns = {name: column for column, name in enumerate(state["features"])}
-        arrays = (
-            state["weights"].astype(np.float32),
-            *(state[k].astype(np.int32) for k in ("indices", "pointers")),
-        )
-        svm._set_weights(csr_array(arrays, (len(svm._columns), len(svm.labels))), state["bias"])
+        svm._weights = state["weights"].astype(np.float32)
+        svm._indices, svm._pointers = (state[key].astype(np.int64) for key in ("indices", "pointers"))
         return svm
 
 
-def _matched(case: Case, code: str) -> tuple[int, int, int] | None:
-    for index, matches in enumerate(case.matches or ()):
-        for match in matches:
-            if code in match.codes:
-                return index, match.first, match.last
-    return None
-
-
-def _rows_by_code(cases: Sequence[Case]) -> dict[str, Array]:
+def _rows_by_code(examples: Sequence[Example]) -> dict[str, Array]:
     rows = defaultdict(list)
-    for row, case in enumerate(cases):
-        for code in case.gold:
+    for row, (_, codes) in enumerate(examples):
+        for code in codes:
             rows[code].append(row)
     return {code: np.array(own) for code, own in rows.items()}
-
-
-def _rounded(weights: Any, bias: Array) -> tuple[Any, Array]:
-    """As they will be saved, so that a model scores the same before and after."""
-    weights.data = weights.data.astype(np.float16).astype(np.float32)
-    return weights, bias
-
-
-def _tuned_cut(table: Any, positives: Sequence[Array], fitting: Fitting) -> float:
-    """The threshold with the best F on every fifth row, for a sample of the labels fitted on the others."""
-    sample = sorted(positives, key=len)[:: max(1, len(positives) // _TUNING_LABELS)]
-    is_tested = np.arange(table.shape[0]) % 5 == 0
-    renumbered = np.cumsum(~is_tested) - 1
-    fitted = [renumbered[rows[~is_tested[rows]]] for rows in sample]
-    weights, bias = fit_one_vs_rest(table[~is_tested], fitted, fitting)
-    margins = (table[is_tested] @ weights).toarray() + bias
-    is_right = np.zeros(margins.shape, bool)
-    for label, rows in enumerate(sample):
-        is_right[rows[is_tested[rows]] // 5, label] = True
-    near = margins > -0.8
-    return min(best_cut(margins[near], is_right[near], is_right.sum()), 0.0) if near.any() else 0.0

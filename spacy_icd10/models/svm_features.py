@@ -1,10 +1,11 @@
 """The SVM's feature groups, named by letters as in the LIMSI paper."""
 
 import re
+from collections.abc import Sequence
 
 from ..errors import PipelineError
-from ..text.line import BREAK, CONTENT, Line
-from .case import Case
+from ..text.words import BREAK, CONTENT, MARK, Word
+from .values import Guess
 
 GROUPS = {
     "fst": "dictionary output",
@@ -16,9 +17,8 @@ GROUPS = {
     "a": "age",
     "m": "manner",
 }
-MATCHED = "="  # marks the feature for a code that the dictionary found
-_AGES = range(0, 105, 5)
-_YEARS = range(1990, 2051)
+NO_WORD = -1  # the position of a feature that comes from a fact
+_INTERVALS = {"age": ("a", range(0, 105, 5)), "year": ("y", range(1990, 2051))}
 
 
 def parse_groups(letters: str) -> frozenset[str]:
@@ -29,40 +29,36 @@ def parse_groups(letters: str) -> frozenset[str]:
     return frozenset(groups)
 
 
-def line_features(line: Line, groups: frozenset[str]) -> dict[str, int]:
-    """Each feature of a line's words, with the position of the word that it ends on."""
-    features = {}
+def features(words: Sequence[Word], matches: Sequence[Guess], groups: frozenset[str]) -> dict[str, int]:
+    """Each feature of a phrase, with the position of the word that it ends on."""
+    found = {}
     unigrams, bigrams = "u" in groups, "b" in groups
     lengths = [3] * ("t" in groups) + [4, 5] * ("c" in groups)
     previous = None
-    for position, (form, stem, kind, _) in enumerate(line.words):
+    for position, (form, stem, kind, _) in enumerate(words):
         if kind == CONTENT:
             if unigrams:
-                features[stem] = position
+                found[stem] = position
             if bigrams and previous:
-                features[f"{previous} {stem}"] = position
+                found[f"{previous} {stem}"] = position
             for length in lengths:
                 marked = f"<{form}>"
                 for start in range(len(marked) - length + 1):
-                    features["~" + marked[start : start + length]] = position
+                    found["~" + marked[start : start + length]] = position
             previous = stem
         elif kind == BREAK:
             previous = None
-    return features
+            if form[0] == MARK:
+                found |= dict.fromkeys(_fact_features(form, groups), NO_WORD)
+    for code, _, first, _ in matches if "fst" in groups else ():
+        found["=" + code] = first
+    return found
 
 
-def dictionary_features(case: Case) -> list[str]:
-    return [MATCHED + code for matches in case.matches or () for match in matches for code in match.codes]
-
-
-def record_features(
-    age: float | None, year: int | None, manner: str | None, groups: frozenset[str]
-) -> list[str]:
+def _fact_features(mark: str, groups: frozenset[str]) -> list[str]:
     """Age and year are intervals: 25 is >0, >5 ... >25, <30 ... <100."""
-    features = []
-    for group, value, bounds in (("a", age, _AGES), ("y", year, _YEARS)):
-        if group in groups and value is not None:
-            features += [f"#{group}{'>' if value >= bound else '<'}{bound}" for bound in bounds]
-    if "m" in groups and manner not in (None, "natural"):
-        features.append(f"#{manner}")
-    return features
+    name, _, value = mark[1:].partition("=")
+    if name in _INTERVALS:
+        group, bounds = _INTERVALS[name]
+        return [f"#{group}{'>' if float(value) >= b else '<'}{b}" for b in bounds] if group in groups else []
+    return [f"#{value}"] if name == "manner" and "m" in groups and value != "natural" else []

@@ -9,6 +9,7 @@ import numpy as np
 from .arrays import Array
 
 _ROUNDS = 5
+_TUNING_LABELS = 300
 _BLOCK = 64  # labels whose margins are checked in one matrix product
 
 
@@ -70,9 +71,24 @@ def _fit_block(table: Any, positives: Sequence[Array], fitting: Fitting) -> tupl
     return csc_array(weights), bias
 
 
-def best_cut(scores: Array, is_right: Array, wanted: int) -> float:
+def _best_cut(scores: Array, is_right: Array, wanted: int) -> float:
     """The threshold on `scores` with the best F, when `wanted` codes are to be found."""
     order = np.argsort(-scores, kind="stable")
     f = np.cumsum(is_right[order]) / (np.arange(1, len(order) + 1) + wanted)
     last = int(f.argmax())
     return float(scores[order[last : last + 2]].mean())
+
+
+def tuned_cut(table: Any, positives: Sequence[Array], fitting: Fitting) -> float:
+    """The threshold with the best F on every fifth row, for a sample of the labels fitted on the others."""
+    sample = sorted(positives, key=len)[:: max(1, len(positives) // _TUNING_LABELS)]
+    is_tested = np.arange(table.shape[0]) % 5 == 0
+    renumbered = np.cumsum(~is_tested) - 1
+    fitted = [renumbered[rows[~is_tested[rows]]] for rows in sample]
+    weights, bias = fit_one_vs_rest(table[~is_tested], fitted, fitting)
+    margins = (table[is_tested] @ weights).toarray() + bias
+    is_right = np.zeros(margins.shape, bool)
+    for label, rows in enumerate(sample):
+        is_right[rows[is_tested[rows]] // 5, label] = True
+    near = margins > -0.8
+    return min(_best_cut(margins[near], is_right[near], is_right.sum()), 0.0) if near.any() else 0.0

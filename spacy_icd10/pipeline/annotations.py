@@ -1,4 +1,4 @@
-"""Codes onto a Doc and off it again, leaving other components' categories and entities alone."""
+"""Results onto a Doc and off it again, leaving other components' categories and entities alone."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -6,12 +6,14 @@ from typing import Any
 from spacy.tokens import Doc, SpanGroup
 from spacy.training import Example
 
+from ..bridge.reading import place
+from ..bridge.results import Result
 from ..codes.scoring import Tally, percent
-from ..models.case import Case
+from .work import KEY
 
 SPANS_KEY = "icd10"
 _DISPLACY_KEY = "sc"  # what its span style shows by default
-ASSIGNS = ["doc.cats", "doc.ents", "doc.spans"]
+ASSIGNS = ["doc.cats", "doc.ents", "doc.spans", "doc._.icd10_line_codes"]
 SCORE_WEIGHTS: dict[str, float | None] = {
     "cats_score": 1.0,
     "cats_micro_p": 0.0,
@@ -23,49 +25,70 @@ SCORE_WEIGHTS: dict[str, float | None] = {
     "icd10_exact": None,
 }
 
+
+def _register(name: str, default: Any) -> None:
+    """An extension that reads and writes the Doc's work, so that one write sets all of a certificate's results."""
+
+    def get(doc: Doc) -> Any:
+        return doc.user_data.get(KEY, {}).get(name, default())
+
+    def put(doc: Doc, value: Any) -> None:
+        doc.user_data.setdefault(KEY, {})[name] = value
+
+    Doc.set_extension(f"icd10_{name}", getter=get, setter=put, force=True)
+
+
+_register("proposals", dict)
+_register("line_codes", dict)
+_register("rule", str)
+_register("review_keys", list)
+_register("query", list)
+# Corpora and saved Docs hold these as spaCy's own stored extensions.
 Doc.set_extension("icd10_underlying", default=None, force=True)
 Doc.set_extension("icd10_confidence", default=None, force=True)
 Doc.set_extension("icd10_review", default=[], force=True)
 
 
-def write_codes(doc: Doc, case: Case) -> None:
-    others = list(doc.ents) if doc.has_annotation("ENT_IOB") else []
+def write_codes(doc: Doc, result: Result) -> None:
+    entities = list(doc.ents) if doc.has_annotation("ENT_IOB") else []
     groups = doc.spans
     if SPANS_KEY in groups:  # an earlier coder's answer gives way
         earlier = set(given_codes(doc))
-        others = [entity for entity in others if entity.label_ not in earlier]
+        entities = [entity for entity in entities if entity.label_ not in earlier]
         doc.cats = {label: score for label, score in doc.cats.items() if label not in earlier}
-    cats = doc.cats
-    spans = []
-    for code, (probability, _, line, first, last) in (case.decisions or {}).items():
+    cats, parsed = doc.cats, result.parsed
+    ranked = []
+    for code, probability, _, evidence in result.codes():
         cats[code] = probability
-        offset, offsets = case.lines[line][1], case.read[line].offsets
-        span = doc.char_span(
-            offset + offsets[first][0], offset + offsets[last][1], code, code, None, "expand"
-        )
-        assert span is not None
-        spans.append((-probability, span.start, span.end, code, span))
-    groups[SPANS_KEY] = group = SpanGroup(doc, name=SPANS_KEY, spans=[entry[4] for entry in spans])
+        for each in evidence:
+            _, offset, start, end, _ = place(each, parsed)
+            span = doc.char_span(offset + start, offset + end, code, code, None, "expand")
+            assert span is not None
+            ranked.append((-probability, span.start, span.end, code, len(ranked), span))
+    groups[SPANS_KEY] = group = SpanGroup(doc, name=SPANS_KEY, spans=[entry[5] for entry in ranked])
     if _DISPLACY_KEY not in groups or groups[_DISPLACY_KEY].name == SPANS_KEY:
         groups[_DISPLACY_KEY] = group
-    taken = {index for entity in others for index in range(entity.start, entity.end)}
-    for _, start, end, _, span in sorted(spans):
-        if taken.isdisjoint(range(start, end)):
-            taken.update(range(start, end))
-            others.append(span)
-    doc.set_ents(others)
+    taken = sum((1 << entity.end) - (1 << entity.start) for entity in entities) if entities else 0
+    for _, start, end, _, _, span in sorted(ranked):
+        if not taken & (tokens := (1 << end) - (1 << start)):
+            taken |= tokens
+            entities.append(span)
+    doc.set_ents(entities)
+    doc.user_data[KEY]["line_codes"] = result.line_codes()
 
 
-def write_underlying(doc: Doc, case: Case) -> None:
-    # The keys that `doc._` uses. Going through it would cost more than choosing the cause.
-    data: dict[Any, Any] = doc.user_data
-    data["._.", "icd10_underlying", None, None] = case.underlying
-    data["._.", "icd10_confidence", None, None] = case.confidence
-    data["._.", "icd10_review", None, None] = case.review
+def write_underlying(doc: Doc, result: Result) -> None:
+    verdict, extensions = result.verdict, doc._
+    extensions.icd10_underlying = verdict.underlying
+    extensions.icd10_confidence = verdict.confidence
+    extensions.icd10_review = list(verdict.review)
+    doc.user_data[KEY].update(
+        rule=verdict.rule, review_keys=list(verdict.review_keys), query=list(verdict.queries)
+    )
 
 
 def given_codes(doc: Doc) -> list[str]:
-    return [span.label_ for span in doc.spans.get(SPANS_KEY, ())]
+    return list(dict.fromkeys(span.label_ for span in doc.spans.get(SPANS_KEY, ())))
 
 
 def gold_codes(doc: Doc) -> list[str]:

@@ -5,30 +5,34 @@ from collections.abc import Sequence
 from spacy.language import Language
 
 from ..models.calibration import Calibration
-from ..models.case import Case, Proposal, State
+from ..models.values import Guess, State
 from .annotations import ASSIGNS, SCORE_WEIGHTS
 from .component import GetExamples
 from .dictionary import DictionaryMatcher
-from .normalizer import training_cases
+from .normalizer import Normalizer
 from .proposer import Proposer
 
 
 class Calibrator(Proposer):
     factory = "icd10_calibrator"
+    needs_dictionary = True
     calibration: Calibration
 
     def initialize(self, get_examples: GetExamples, *, nlp: Language, use_entry: bool = True) -> None:
         """`use_entry` adds the matched entry to the features, beside the code and the bag of words."""
-        dictionary = self._find(nlp, DictionaryMatcher)
-        cases = training_cases(self, nlp, get_examples)[0]
-        dictionary.process_for_training(cases)
-        self.calibration = Calibration.fit(cases, use_entry=use_entry)
+        course, words = self._find(nlp, Normalizer).course(nlp, get_examples), self.grammar.words
+        examples = (
+            (words(phrase), own, lesson.allowed.union(lesson.codes), count)
+            for lesson, count, matches in self._find(nlp, DictionaryMatcher).unseen_matches(course)
+            for phrase, own in zip(lesson.phrases, matches)
+        )
+        stems = course.storable(lambda phrase: [word.stem for word in words(phrase)])
+        self.calibration = Calibration.fit(examples, stems, use_entry=use_entry)
         self.is_trained = True
 
-    def predict(self, cases: Sequence[Case]) -> list[dict[str, Proposal]]:
-        if any(case.matches is None for case in cases):
-            raise self._missing(DictionaryMatcher.factory)
-        return [self.calibration(case) for case in cases]
+    def guess(self, phrases: Sequence[str], matches: Sequence[Sequence[Guess]]) -> list[list[Guess]]:
+        words = self.grammar.words
+        return [self.calibration(words(phrase), own) if own else [] for phrase, own in zip(phrases, matches)]
 
     def _state(self) -> State:
         return self.calibration.state()

@@ -1,35 +1,35 @@
-"""icd10_combiner: turns the coders' proposals into the certificate's codes."""
+"""icd10_combiner: turns the coders' proposals into each phrase's codes."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from spacy.language import Language
 
-from ..codes.code_set import get_code_set
+from ..bridge.course import TRANSPORT, Course, LabelledCertificate
+from ..bridge.parsing import Parser
 from ..errors import InputError, PipelineError
-from ..models import rules, stacking
-from ..models.case import Case, Decision, Proposal, State, Term
-from ..models.choice import Chooser
+from ..models import stacking
+from ..models.choice import choose, with_evidence
 from ..models.dictionary import Dictionary
-from ..models.evidence import widen
-from ..models.logistic import blend, logit, sigmoid
-from ..text.grammar import get_grammar
-from ..text.normalizer import TextNormalizer
+from ..models.logistic import blend
+from ..models.values import Outcome, Proposal, State, Term
+from ..models.wording_rules import named_drugs, overridden, stated_intent
 from .annotations import ASSIGNS, SCORE_WEIGHTS
 from .calibrator import Calibrator
-from .component import GetExamples
+from .component import Component, GetExamples
 from .dictionary import DictionaryMatcher, spell_terms
-from .judge import Judge
+from .judge import Judge, run
 from .normalizer import Normalizer
-from .proposer import CodeWriter, Proposer
+from .phrase_cache import Proposed, answers
+from .proposer import Proposer
+from .work import Work
 
 METHODS = ("union", "intersection", "learned")
-OVERRIDE = "override"
 
 
-class Combiner(Judge, CodeWriter):
+class Combiner(Judge):
     factory = "icd10_combiner"
 
     def __init__(
@@ -50,125 +50,154 @@ class Combiner(Judge, CodeWriter):
         self.method, self.sources, self.rules = method, list(sources), rules
         self.threshold, self.fallback_threshold = threshold, fallback_threshold
         self.held_out = held_out if method == "learned" else 0.0
-        self.counts: dict[str, int] = {}
-        self.code_set = get_code_set("custom")
-        self._language = nlp.lang or ""
-        self._weights = np.zeros(0)
-        self._overrides = self._drugs = Dictionary({})
+        self.counts: dict[str, int] = {}  # how often each code stood in training
+        self.learned_sources: list[str] = []
+        self.weights = np.zeros(0)
+        self.overrides = self.drugs = Dictionary({})
         self.is_trained = method != "learned"
 
     def initialize(self, get_examples: GetExamples, *, nlp: Language, drugs: Any = None) -> None:
         """`drugs` is a term source of names and their T codes, for the rules."""
         normalizer = self._find(nlp, Normalizer)
-        self.code_set = normalizer.code_set
-        self._drugs = Dictionary(spell_terms(drugs(self.code_set) if drugs else (), normalizer.text))
-        proposers = [c for c in self._before(nlp) if isinstance(c, Proposer)]
-        if any(isinstance(c, Calibrator) for c in proposers):  # it speaks for the dictionary
-            proposers = [c for c in proposers if not isinstance(c, DictionaryMatcher)]
-        self.sources = self.sources or [proposer.name for proposer in proposers]
-        if not self.sources:
-            raise self._missing("a coder, such as icd10_svm,")
+        self.drugs = Dictionary(spell_terms(drugs(normalizer.code_set) if drugs else (), normalizer.parser))
+        proposers = [(c.name, c.factory) for c in self._before(nlp) if isinstance(c, Proposer)]
+        self.learned_sources = []
+        self.learned_sources = self._chosen_sources(proposers)
         if self.method == "learned":
-            self.counts = {}
-            super().initialize(get_examples, nlp=nlp)
+            course = normalizer.course(nlp, get_examples)
+            self.counts = dict(Counter(code for each in course.coded for code in course.entity_codes(each)))
+            self._begin(nlp, course)
 
-    def _learn_priors(self, cases: Sequence[Case]) -> None:
-        self.counts = dict(Counter(self.counts) + Counter(code for case in cases for code in case.gold))
+    def refit(self, is_final: bool = True) -> None:
+        if course := self._training_course:
+            self.fit(self._training_earlier, course, course.held_out or course.seen)
 
-    def _forget(self, codes: Collection[str]) -> None:
-        self.counts = {code: count for code, count in self.counts.items() if code not in codes}
+    def fit(
+        self,
+        earlier: Sequence[Component],
+        course: Course,
+        certificates: Sequence[LabelledCertificate],
+        inertia: float = 0.0,
+    ) -> None:
+        """Weighs the sources by how they do on `certificates`. `inertia` is the share of today's weights kept."""
+        certificates = [each for each in certificates if each.codes]
+        proposals = run(earlier, certificates)["proposals"]
+        pairs = [
+            (words, gold)
+            for each in certificates
+            for gold in [course.entity_codes(each)]
+            for words in each.parsed.coded()
+        ]
+        table = stacking.candidate_table(
+            [(w, proposals[w]) for w, _ in pairs], self.learned_sources, self.counts
+        )
+        is_right = np.array(
+            [each.code in pairs[n][1] for n, each in zip(table.phrases, table.proposals)], bool
+        )
+        is_judged = np.array([each.code not in TRANSPORT for each in table.proposals], bool)
+        fitted = stacking.fit(table.features[is_judged], is_right[is_judged], len(self.learned_sources))
+        self.weights = blend(self.weights, fitted, inertia)
 
-    def _fit(self, cases: Sequence[Case]) -> None:
-        sources = self._sources(cases[0])
-        fitted = stacking.fit(stacking.candidate_table(cases, sources, self.counts), cases, len(sources))
-        self._weights = blend(self._weights, fitted, self._inertia)
-
-    def set_overrides(self, overrides: Mapping[str, Iterable[str]], text: TextNormalizer) -> None:
+    def set_overrides(self, overrides: Mapping[str, Iterable[str]], parser: Parser) -> None:
         """Phrases that always get these codes, and no others. They are saved with the pipeline."""
         entries: dict[str, tuple[str, ...]] = {}
         for number, (phrase, codes) in enumerate(overrides.items(), 1):
             try:
-                read = tuple(map(self.code_set.read, codes.split() if isinstance(codes, str) else codes))
+                read = tuple(map(parser.code_set.read, codes.split() if isinstance(codes, str) else codes))
             except ValueError as error:
                 raise InputError(f"Override {number}: {error}.") from None
-            spelled = spell_terms([Term(phrase, read)], text)
+            spelled = spell_terms([Term(phrase, read)], parser)
             if not spelled:
                 raise InputError(f"Override {number}: the phrase has no word that could name a cause.")
             entries |= spelled
-        self._overrides = Dictionary(entries)
+        self.overrides = Dictionary(entries)
 
-    def _sources(self, case: Case) -> list[str]:
-        sources = self.sources or list(case.proposals)
+    def _chosen_sources(self, proposers: Sequence[Sequence[str]]) -> list[str]:
+        names = [name for name, _ in proposers]
+        if any(factory == Calibrator.factory for _, factory in proposers):  # it speaks for the dictionary
+            proposers = [each for each in proposers if each[1] != DictionaryMatcher.factory]
+        sources = self.sources or self.learned_sources or [name for name, _ in proposers]
         if not sources:
             raise self._missing("a coder, such as icd10_svm,")
+        if self.method == "learned" and self.learned_sources not in ([], sources):
+            raise PipelineError(
+                f"{self.name} learned to weigh other sources. Train it again, or choose a union."
+            )
         for source in sources:
-            if source not in case.proposals:
+            if source not in names:
                 raise self._missing(f"{source}, under that name,")
         return sources
 
-    def process(self, cases: Sequence[Case]) -> None:
-        sources = self._sources(cases[0])
-        if self.method == "learned":
-            table = stacking.candidate_table(cases, sources, self.counts)
-            for case in cases:
-                case.candidates = {}
-            chances = stacking.probabilities(table, self._weights).round(4).tolist()
-            for index, code, chance in zip(table.cases, table.codes, chances):
-                cases[index].candidates[code] = chance
-        choose = Chooser(sources, self.threshold, self.fallback_threshold, self.code_set.may_be_underlying)
-        grammar = get_grammar(self._language)
-        for case in cases:
-            decisions = choose(case) if self.method == "learned" else self._vote(case, sources)
-            if self.rules:
-                decisions = rules.apply_rules(case, decisions, grammar, self._drugs)
-            case.decisions = widen(case, rules.keep_in_use(case, decisions, self.code_set))
-            if self._overrides.entries:
-                self._override(case, case.decisions)
+    def advance(self, works: Sequence[Work]) -> None:
+        proposers = works[0]["sources"]
+        items = [item for work in works for item in work["proposals"].items()]
+        outcomes = iter(self.predict(items, self._chosen_sources(proposers), {name for name, _ in proposers}))
+        for work in works:
+            work["outcomes"] = dict(zip(work["proposals"], outcomes))
 
-    def _vote(self, case: Case, sources: Sequence[str]) -> dict[str, Decision]:
-        cut = logit(self.threshold)
-        votes: dict[str, list[tuple[Proposal, str]]] = {}
-        for source in sources:
-            for code, proposal in case.proposals[source].items():
-                if proposal[0] >= cut:
-                    votes.setdefault(code, []).append((proposal, source))
-        needed, pick = (1, max) if self.method == "union" else (len(sources), min)
-        decisions = {}
-        for code, own in votes.items():
-            if len(own) >= needed:
-                (_, line, first, last), source = own[0]
-                decisions[code] = Decision(round(sigmoid(pick(own)[0][0]), 4), source, line, first, last)
-        return decisions
+    def predict(
+        self,
+        phrases: Iterable[tuple[str, Sequence[Proposal]]],
+        sources: Sequence[str],
+        coders: Iterable[str] = (),
+    ) -> list[Outcome]:
+        """Each phrase's outcome. A proposal by a user's component, which is none of the `coders`, stands as it is."""
+        ours = {*sources, *coders}
 
-    def _override(self, case: Case, decisions: dict[str, Decision]) -> None:
-        found = [(index, match) for index, line in enumerate(case.read) for match in self._overrides(line)]
-        kept = {
-            code: decision
-            for code, decision in decisions.items()
-            if not any(
-                i == decision.line and m.first <= decision.last and decision.first <= m.last for i, m in found
+        def decide(new: list[Proposed]) -> list[Outcome]:
+            candidates = (
+                self._weighed(new, sources) if self.method == "learned" else self._voted(new, sources)
             )
-        }
-        for index, match in reversed(found):
-            kept |= dict.fromkeys(match.codes, Decision(1.0, OVERRIDE, index, match.first, match.last))
-        case.decisions = dict(
-            sorted(kept.items(), key=lambda item: (case.lines[item[1].line][0], item[1][2:]))
-        )
+            for own, (_, proposals) in zip(candidates, new):
+                own.update({each[0]: each for each in proposals if each[4] not in ours})
+            return [self._outcome(*pair, own) for pair, own in zip(new, candidates)]
+
+        return answers(self._cache, phrases, decide)
+
+    def _weighed(self, phrases: Sequence[Proposed], sources: Sequence[str]) -> list[dict[str, Proposal]]:
+        table = stacking.candidate_table(phrases, sources, self.counts)
+        chances = stacking.probabilities(table, self.weights).round(4).tolist()
+        candidates: list[dict[str, Proposal]] = [{} for _ in phrases]
+        for index, (code, _, first, last, source), chance in zip(table.phrases, table.proposals, chances):
+            candidates[index][code] = Proposal(code, chance, first, last, source)
+        return candidates
+
+    def _voted(self, phrases: Sequence[Proposed], sources: Sequence[str]) -> list[dict[str, Proposal]]:
+        needed, pick = (1, max) if self.method == "union" else (len(sources), min)
+        candidates = []
+        for _, proposals in phrases:
+            votes: dict[str, dict[str, Proposal]] = {}
+            for each in proposals:
+                if each.source in sources and each.probability >= self.threshold:
+                    votes.setdefault(each.code, {}).setdefault(each.source, each)
+            winners = (pick(own.values()) for own in votes.values() if len(own) >= needed)
+            candidates.append(
+                {each.code: each._replace(probability=round(each.probability, 4)) for each in winners}
+            )
+        return candidates
+
+    def _outcome(
+        self, phrase: str, proposals: Sequence[Proposal], candidates: Mapping[str, Proposal]
+    ) -> Outcome:
+        words = self.grammar.words(phrase)
+        given, refused = choose(list(candidates.values()), self.threshold, self.fallback_threshold)
+        if self.rules:
+            given += named_drugs(given, words, self.drugs) + stated_intent(given, phrase, self.grammar)
+        outcome = Outcome(with_evidence(given, words, proposals), refused)
+        return overridden(outcome, words, self.overrides) if self.overrides.entries else outcome
 
     def _state(self) -> State:
         return {
-            "sources": self.sources,
+            "sources": self.learned_sources,
             "counts": self.counts,
-            "weights": self._weights,
-            "code_set": [self.code_set.name, self.code_set.extra],
-            "overrides": self._overrides.state(),
-            "drugs": self._drugs.state(),
+            "weights": self.weights,
+            "overrides": self.overrides.state(),
+            "drugs": self.drugs.state(),
         }
 
     def _load(self, state: State) -> None:
-        self.sources, self.counts, self._weights = state["sources"], state["counts"], state["weights"]
-        self.code_set = get_code_set(state["code_set"][0], tuple(state["code_set"][1]))
-        self._overrides, self._drugs = (Dictionary.from_state(state[key]) for key in ("overrides", "drugs"))
+        self.learned_sources, self.counts, self.weights = state["sources"], state["counts"], state["weights"]
+        self.overrides, self.drugs = (Dictionary.from_state(state[key]) for key in ("overrides", "drugs"))
 
 
 @Language.factory(
@@ -178,8 +207,8 @@ class Combiner(Judge, CodeWriter):
         "method": "learned",
         "sources": [],
         "threshold": 0.5,
-        "fallback_threshold": 0.22,
-        "held_out": 0.06,
+        "fallback_threshold": 0.2,
+        "held_out": 0.08,
         "rules": True,
     },
     default_score_weights=SCORE_WEIGHTS,

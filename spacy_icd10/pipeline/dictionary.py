@@ -1,48 +1,50 @@
 """icd10_dictionary: finds known terms."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from spacy.language import Language
 
+from ..bridge.course import Course
+from ..bridge.parsing import Parser
+from ..bridge.support import term_codes
 from ..errors import PipelineError
-from ..models.alignment import mine_terms
-from ..models.case import Case, Proposal, State, Term
 from ..models.dictionary import Dictionary
-from ..text.normalizer import TextNormalizer
+from ..models.values import Guess, Lesson, State, Term
+from ..text.words import Word, term_key
 from .annotations import ASSIGNS, SCORE_WEIGHTS
 from .component import GetExamples
-from .normalizer import Normalizer, training_cases
-from .proposer import Proposer
+from .normalizer import Normalizer
+from .proposer import DICTIONARY, Proposer
 
-_FOLDS = 4
-_MATCH_SCORE = 2.0  # log-odds: the dictionary has no scores of its own, and is right more often than not
+Entries = dict[str, tuple[str, ...]]
+
+_MATCH = 0.8808  # the dictionary has no probabilities of its own, and is right more often than not
 
 
-def spell_terms(
-    terms: Iterable[Term], text: TextNormalizer, longest_code: int = 0
-) -> dict[str, tuple[str, ...]]:
+def spell_terms(terms: Iterable[Term], parser: Parser, longest_code: int = 0) -> Entries:
     """Dictionary entries from terms. Terms that are spelled alike pool their codes."""
-    entries: dict[str, tuple[str, ...]] = {}
+    entries: Entries = {}
     for term in terms:
-        line = text.analyze(term.text)
+        key = term_key(parser.grammar.words(parser.splitter.whole(term.text)))
         codes = [code[: longest_code + 1].rstrip(".") if longest_code else code for code in term.codes]
-        for key in dict.fromkeys((line.key(), line.key().replace(" ,", ""))) if line.phrases else ():
-            entries[key] = tuple(dict.fromkeys((*entries.get(key, ()), *codes)))
+        for each in dict.fromkeys((key, key.replace(" ,", ""))) if key else ():
+            entries[each] = tuple(dict.fromkeys((*entries.get(each, ()), *codes)))
     return entries
 
 
-def _fold(case: Case) -> int:
-    return int(case.lot * 2**20) % _FOLDS
+def matches(dictionary: Dictionary, words: Sequence[Word]) -> list[Guess]:
+    return [(code, _MATCH, first, last) for first, last, codes in dictionary(words) for code in codes]
 
 
 class DictionaryMatcher(Proposer):
-    factory = "icd10_dictionary"
+    factory = DICTIONARY
+    _training_folds: Sequence[tuple[Dictionary, Counter[Lesson]]] = ()
 
     def __init__(self, nlp: Language, name: str) -> None:
         super().__init__(nlp, name)
         self.dictionary = Dictionary({})
-        self._mined_without_fold: list[Dictionary] = []
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -63,49 +65,46 @@ class DictionaryMatcher(Proposer):
         `longest_code` cuts the terms' codes to so many characters, not counting the dot.
         """
         normalizer = self._find(nlp, Normalizer)
+        parser = normalizer.parser
 
-        def spelled(source: Any) -> dict[str, tuple[str, ...]]:
-            return spell_terms(source(normalizer.code_set), normalizer.text, longest_code) if source else {}
+        def spelled(source: Any) -> Entries:
+            own = (
+                [term._replace(codes=term_codes(term, parser)) for term in source(parser.code_set)]
+                if source
+                else []
+            )
+            return spell_terms([term for term in own if term.codes], parser, longest_code)
 
         general = {key: codes for source in terms.values() for key, codes in spelled(source).items()}
         own = spelled(own_terms)
-        cases = training_cases(self, nlp, get_examples)[0] if mine else []
-        self.dictionary = Dictionary(general | mine_terms(cases) | own)
+        course = normalizer.course(nlp, get_examples) if mine else None
+        self.dictionary = Dictionary(general | (course.terms if course else {}) | own)
         if not self.dictionary.entries:
             raise PipelineError(f"{self.name} has no terms: name a term file, or give it more certificates.")
-        self._mined_without_fold = [
-            Dictionary(general | mine_terms([case for case in cases if _fold(case) != fold]) | own)
-            for fold in range(_FOLDS * mine)
+        self._training_folds = [
+            (Dictionary(general | mined | own), each) for mined, each in (course.folds() if course else ())
         ]
         self.is_trained = True
 
-    def process_for_training(self, cases: Sequence[Case]) -> None:
-        for case in cases:
-            dictionary = (
-                self._mined_without_fold[_fold(case)] if self._mined_without_fold else self.dictionary
-            )
-            case.matches = [dictionary(line) for line in case.read]
+    def unseen_matches(self, course: Course) -> Iterator[tuple[Lesson, int, list[list[Guess]]]]:
+        """Each lesson, its count, and its phrases' matches by a dictionary that was not mined from it."""
+        folds = self._training_folds or [(self.dictionary, course.all_lessons())]
+        for dictionary, lessons in folds:
+            for lesson, count in lessons.items():
+                yield (
+                    lesson,
+                    count,
+                    [matches(dictionary, self.grammar.words(each)) for each in lesson.phrases],
+                )
 
-    def predict(self, cases: Sequence[Case]) -> list[dict[str, Proposal]]:
-        dictionary = self.dictionary
-        results = []
-        for case in cases:
-            case.matches = [dictionary(line) for line in case.read]
-            proposals: dict[str, Proposal] = {}
-            for index, matches in enumerate(case.matches):
-                for first, last, _, codes in matches:
-                    for code in codes:
-                        if code not in proposals:
-                            proposals[code] = _MATCH_SCORE, index, first, last
-            results.append(proposals)
-        return results
+    def guess(self, phrases: Sequence[str], _: Sequence[Sequence[Guess]] = ()) -> list[list[Guess]]:
+        return [matches(self.dictionary, self.grammar.words(phrase)) for phrase in phrases]
 
     def _state(self) -> State:
         return self.dictionary.state()
 
     def _load(self, state: State) -> None:
-        self.dictionary = Dictionary.from_state(state)
-        self._mined_without_fold = []
+        self.dictionary, self._training_folds = Dictionary.from_state(state), ()
 
 
 @Language.factory(DictionaryMatcher.factory, assigns=ASSIGNS, default_score_weights=SCORE_WEIGHTS)

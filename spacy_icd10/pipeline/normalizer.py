@@ -1,32 +1,31 @@
-"""icd10_normalizer: reads the certificate in a Doc, for every later component."""
+"""icd10_normalizer: splits the certificate in a Doc into normalised phrases and facts."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
-from zlib import crc32
 
+import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..codes.code_set import get_code_set
-from ..codes.scoring import TICK_BOX_CODES
+from ..bridge import vocabulary
+from ..bridge.course import Course, LabelledCertificate, label
+from ..bridge.parsing import UNITS, Parsed, Parser, Vocabulary
+from ..codes.code_set import CodeSet, get_code_set
 from ..errors import InputError, PipelineError
-from ..models.case import Case, State
-from ..text.grammar import get_grammar
-from ..text.line import CONTENT
-from ..text.normalizer import TextNormalizer
+from ..models.values import State
 from .annotations import gold_codes
-from .component import CASES, Component, GetExamples, held_out_share
-from .tokenizer import text_of
+from .component import Component, GetExamples, components
+from .work import KEY, Work
 
-_FEWEST_CERTIFICATES = 3
+Row = tuple[str, Sequence[str], str | None, str]  # a certificate's text, codes, underlying cause and id
 
 
 class Normalizer(Component):
-    """Works untrained. Training teaches it the words that typing errors are repaired to."""
+    """Works untrained. Training teaches it words, and the terms that are not to be cut."""
 
     factory = "icd10_normalizer"
+    _training_course: tuple[GetExamples, Course] | None = None
 
     def __init__(
         self,
@@ -34,115 +33,156 @@ class Normalizer(Component):
         name: str,
         *,
         code_set: str,
+        unit: str,
         abbreviations: bool,
         repair_typos: bool,
         exclusions: bool,
     ) -> None:
         super().__init__(nlp, name)
-        self.code_set = get_code_set(code_set)
-        self._repair_typos = repair_typos
-        language = nlp.lang or ""
-        lexicon = get_grammar(language).abbreviations() if abbreviations else {}
-        self.text = TextNormalizer(language, abbreviations=lexicon, exclusions=exclusions)
+        if unit not in UNITS:
+            raise PipelineError(f"Unknown unit {unit!r} for {name}. Choose from: {', '.join(UNITS)}.")
+        self.extra_codes: tuple[str, ...] = ()
+        self.code_set = code_set
+        self.unit, self.abbreviations, self.repair_typos, self.exclusions = (
+            unit,
+            abbreviations,
+            repair_typos,
+            exclusions,
+        )
+        self.vocabulary = Vocabulary(self.grammar.abbreviations())
+        self.kept_whole: Sequence[str] = ()  # overrides that hold a connector
         self.is_trained = True
 
-    def read(self, text: str) -> Case:
-        return Case(text, self.text)
+    @property
+    def code_set(self) -> CodeSet:
+        """The code set in force. Set it by its name."""
+        return get_code_set(self._code_set, self.extra_codes)
 
-    def process(self, cases: Sequence[Case]) -> None:
-        """A Case is normalised as it is made."""
+    @code_set.setter
+    def code_set(self, name: str) -> None:
+        self._code_set = get_code_set(name).name
 
-    def _cases(self, docs: Sequence[Doc]) -> list[Case]:
-        cases = [Case(text_of(doc), self.text) for doc in docs]
-        CASES.update(zip(docs, cases))
-        return cases
+    @property
+    def parser(self) -> Parser:
+        cache = self._cache
+        parser: Parser | None = cache.get("parser")
+        if parser is None:
+            parser = cache["parser"] = self._parser(self.repair_typos)
+        return parser
 
-    def labelled(self, text: str, codes: Iterable[str], underlying: str | None, identifier: str = "") -> Case:
-        case = self.read(text)
-        try:
-            case.gold = tuple(dict.fromkeys(map(self.code_set.read, codes)))
-        except ValueError as error:
-            raise InputError(f"A training certificate has a bad code: {error}.") from None
-        case.gold_underlying = underlying
-        case.lot = crc32(f"{identifier} {text}".encode(errors="replace")) / 2**32
-        is_ticked = self.code_set.name == "us" and not TICK_BOX_CODES.isdisjoint(case.gold)
-        if is_ticked and not any(self.text.grammar.tobacco.search(line.key()) for line in case.read):
-            case.gold = tuple(code for code in case.gold if code not in TICK_BOX_CODES)
-        return case
+    def _parser(self, repair_typos: bool) -> Parser:
+        return Parser(
+            self.grammar,
+            self.code_set,
+            self.vocabulary if self.abbreviations else self.vocabulary._replace(abbreviations={}),
+            unit=self.unit,
+            exclusions=self.exclusions,
+            repair_typos=repair_typos,
+            kept_whole=self.kept_whole,
+        )
 
-    def from_examples(self, examples: Iterable[Example]) -> Iterator[Case]:
-        for example in examples:
-            doc = example.reference
-            yield self.labelled(
-                doc.text, gold_codes(doc), doc._.icd10_underlying, doc.user_data.get("id", "")
-            )
+    def predict(self, texts: Iterable[str]) -> list[Parsed]:
+        return list(map(self.parser, texts))
 
-    def initialize(self, get_examples: GetExamples, *, nlp: Language, terms: Mapping[str, Any] = {}) -> None:
-        """`terms` names term sources, whose words are taken as rightly spelled."""
-        if nlp.config["training"]["max_epochs"] == -1:
+    def begin(self, certificates: Sequence[Parsed]) -> Work:
+        """The work on some certificates, before any component has proposed a code."""
+        return {
+            "certificates": certificates,
+            "code_set": (self._code_set, self.extra_codes),
+            "proposals": {words: () for each in certificates for line in each[0] for words in line[3][1]},
+            "sources": (),
+        }
+
+    def advance(self, works: Sequence[Work]) -> None:
+        """A work is normalised as it is begun."""
+
+    def set_annotations(self, docs: Sequence[Doc], certificates: Sequence[Parsed]) -> None:
+        for doc, parsed in zip(docs, certificates):
+            doc.user_data[KEY] = self.begin((parsed,))
+
+    def _annotate(self, docs: Sequence[Doc]) -> None:
+        self.set_annotations(docs, self.predict([doc.text for doc in docs]))
+
+    def labelled(self, rows: Iterable[Row], parser: Parser | None = None) -> Iterator[LabelledCertificate]:
+        parser = parser or self.parser
+        for text, codes, underlying, identifier in rows:
+            try:
+                read = list(map(parser.code_set.read, codes))
+            except ValueError as error:
+                raise InputError(f"A training certificate has a bad code: {error}.") from None
+            yield label(parser, text, read, underlying, identifier)
+
+    def course(self, nlp: Language, get_examples: GetExamples) -> Course:
+        """The training certificates, read once for all the components that are being initialised."""
+        if self._training_course is None or self._training_course[0] is not get_examples:
+            certificates = list(self.labelled(rows_of(get_examples())))
+            if not any(each.codes or each.underlying for each in certificates):
+                raise PipelineError("Training needs coded certificates to learn from, and was given none.")
+            held_out = max(component.held_out for component in components(nlp))
+            self._training_course = get_examples, Course(self.parser, certificates, held_out)
+        return self._training_course[1]
+
+    def initialize(
+        self, get_examples: GetExamples, *, nlp: Language, terms: Mapping[str, Any] = {}, lexicon: Any = None
+    ) -> None:
+        """`terms` names term sources, whose words are rightly spelled. `lexicon` lists the language's words."""
+        training = nlp.config["training"]
+        if training["max_epochs"] == -1:
             raise PipelineError(
                 "Set max_epochs to 0 or more: with -1, spaCy initialises on only 100 examples."
             )
-        if self._repair_typos:
-            self._set_known({})
-            texts = {term.text for source in terms.values() for term in source(self.code_set)}
-            words = {
-                word.form for text in texts for word in self.text.analyze(text).words if word.kind == CONTENT
-            }
-            self.learn_words(list(self.from_examples(get_examples())), dict.fromkeys(sorted(words), 1))
+        # spaCy would save every training word and local path, whatever config the user began from.
+        training["before_to_disk"] = training["before_to_disk"] or {"@callbacks": "icd10.SafeToShare.v1"}
+        self.vocabulary = Vocabulary(self.grammar.abbreviations())
+        examples = [term for source in terms.values() for term in source(self.code_set)]
+        self.vocabulary = vocabulary.from_terms(self._parser(False), examples)
+        self.learn_words(list(rows_of(get_examples())), lexicon(self.grammar.language) if lexicon else ())
 
-    def learn_words(self, cases: Sequence[Case], others: Mapping[str, int]) -> None:
-        if self._repair_typos:
-            plain = self._with_known({})
-            forms = ({w.form for _, _, text in case.lines for w in plain(text).words} for case in cases)
-            seen = Counter(form for own in forms for form in sorted(own))
-            common = {form: n + others.get(form, 0) for form, n in seen.items() if n >= _FEWEST_CERTIFICATES}
-            self._set_known({**others, **common})
-
-    def _with_known(self, known: Mapping[str, int]) -> TextNormalizer:
-        settings: dict[str, Any] = {**self.text.__getstate__(), "known": known}
-        return TextNormalizer(**settings)
-
-    def _set_known(self, known: Mapping[str, int]) -> None:
-        self.text = self._with_known(known)
+    def learn_words(self, rows: Sequence[Row], lexicon: Iterable[str] = ()) -> None:
+        plain = self._parser(False)
+        counts = Course(plain, list(self.labelled(rows, plain))).count(str.split)
+        self.vocabulary = vocabulary.with_words(self.vocabulary, counts, lexicon)
 
     def _state(self) -> State:
-        return {
-            "text": self.text.__getstate__(),
-            "code_set": self.code_set.name,
-            "extra": self.code_set.extra,
-        }
+        learned = self.vocabulary._asdict() | {"junctions": np.array(self.vocabulary.junctions, np.uint32)}
+        return learned | {"extra_codes": self.extra_codes, "kept_whole": self.kept_whole}
 
     def _load(self, state: State) -> None:
-        self.text = TextNormalizer(**state["text"])
-        self.code_set = get_code_set(state["code_set"], tuple(state["extra"]))
+        learned = state | {"junctions": state["junctions"].tolist()}
+        self.vocabulary = Vocabulary(*(learned[name] for name in Vocabulary._fields))
+        self.extra_codes, self.kept_whole = tuple(state["extra_codes"]), state["kept_whole"]
 
 
-def training_cases(
-    component: Component, nlp: Language, get_examples: GetExamples
-) -> tuple[list[Case], list[Case]]:
-    """The certificates that `component` may learn from, and those held out for the ones that judge it."""
-    cases = list(component._find(nlp, Normalizer).from_examples(get_examples()))
-    if not any(case.gold for case in cases):
-        raise PipelineError(f"{component.name} needs coded certificates to learn from, and was given none.")
-    share = held_out_share(nlp)
-    seen = [case for case in cases if case.lot >= share]
-    if not any(case.gold for case in seen):
-        return cases, []
-    return seen, [case for case in cases if case.lot < share]
+def rows_of(examples: Iterable[Example]) -> Iterator[Row]:
+    for example in examples:
+        doc = example.reference
+        yield doc.text, gold_codes(doc), doc._.icd10_underlying, doc.user_data.get("id", "")
 
 
 @Language.factory(
     Normalizer.factory,
-    default_config={"code_set": "us", "abbreviations": True, "repair_typos": True, "exclusions": True},
+    default_config={
+        "code_set": "us",
+        "unit": "phrase",
+        "abbreviations": True,
+        "repair_typos": True,
+        "exclusions": True,
+    },
 )
 def make_normalizer(
-    nlp: Language, name: str, code_set: str, abbreviations: bool, repair_typos: bool, exclusions: bool
+    nlp: Language,
+    name: str,
+    code_set: str,
+    unit: str,
+    abbreviations: bool,
+    repair_typos: bool,
+    exclusions: bool,
 ) -> Normalizer:
     return Normalizer(
         nlp,
         name,
         code_set=code_set,
+        unit=unit,
         abbreviations=abbreviations,
         repair_typos=repair_typos,
         exclusions=exclusions,

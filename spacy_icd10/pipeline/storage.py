@@ -7,7 +7,7 @@ import srsly
 
 from ..about import FORMAT_VERSION
 from ..errors import PipelineError
-from ..models.case import State
+from ..models.values import State
 
 _MAGIC = b"spacy_icd10\n"
 _HEADER = struct.Struct(f"<{len(_MAGIC)}sII")
@@ -18,7 +18,8 @@ def pack(state: State | None) -> bytes:
     return _HEADER.pack(_MAGIC, FORMAT_VERSION, crc32(payload)) + payload
 
 
-def unpack(data: bytes, name: str) -> State | None:
+def unpack(data: bytes, name: str, factory: str) -> State | None:
+    """The state of the component `name`, which `factory` makes."""
     damaged = PipelineError(f"The saved component {name} is damaged. Copy or install the pipeline again.")
     if len(data) < _HEADER.size or not data.startswith(_MAGIC):
         raise damaged

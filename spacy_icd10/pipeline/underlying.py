@@ -1,120 +1,135 @@
-"""icd10_underlying: picks the underlying cause, and says which certificates need a person."""
+"""icd10_underlying: stage 2. It selects the underlying cause, merges the codes, and says what needs a person."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..codes.code_set import get_code_set
+from ..bridge.course import LabelledCertificate
+from ..bridge.parsing import Parser
+from ..bridge.results import Result
+from ..bridge.stated import as_stated
+from ..codes.code_set import CodeSet
 from ..errors import InputError
-from ..models import review
-from ..models.case import Case, State
-from ..models.selection import Selector, least_confidence
-from .annotations import score_underlying, write_underlying
-from .component import GetExamples
-from .judge import Judge
+from ..models.values import State
+from ..mortality.stage import Mortality
+from ..mortality.verdict import ACCEPT_LEVELS, SELECTORS, Labelled, Reading, Settings, Verdict
+from .annotations import ASSIGNS, SCORE_WEIGHTS, score_underlying, write_codes, write_underlying
+from .component import Component, GetExamples
+from .judge import Judge, run
 from .normalizer import Normalizer
+from .proposer import Proposer
+from .work import Work
+from .writer import last_writer
 
 
 class UnderlyingCause(Judge):
     factory = "icd10_underlying"
+    _training_start: State | None = None
+    _training_coded: Any = None
 
-    def __init__(self, nlp: Language, name: str, *, agreement: float, held_out: float) -> None:
+    def __init__(
+        self, nlp: Language, name: str, *, selector: str, accept_level: str, agreement: float, held_out: float
+    ) -> None:
         super().__init__(nlp, name)
         self.held_out = held_out
-        self.selector = Selector(get_code_set("custom"))
-        self.word_counts: dict[str, int] = {}
-        # How the held-out certificates with no other reason for review fared.
-        self._confidences, self._is_right = np.zeros(0), np.zeros(0, bool)
-        self.set_agreement(agreement)
+        self.mortality = Mortality()
+        self.selector, self.accept_level, self.agreement = selector, accept_level, agreement
 
-    def set_agreement(self, agreement: float) -> None:
-        """The share of accepted certificates whose underlying cause should be right: 0.97, or 97."""
-        self.agreement = agreement / 100 if agreement > 1 else agreement
-        if not 0.5 <= self.agreement <= 1:
-            raise InputError("The agreement must be from 0.5 to 1, or from 50 to 100 percent.")
-        self.threshold = least_confidence(self._confidences, self._is_right, self.agreement)
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "agreement":
+            value = value / 100 if value > 1 else value
+            if not 0.5 <= value <= 1:
+                raise InputError("The agreement must be from 0.5 to 1, or from 50 to 100 percent.")
+        elif choices := {"selector": SELECTORS, "accept_level": ACCEPT_LEVELS}.get(name):
+            if (value := str(value)) not in choices:
+                raise InputError(
+                    f"Unknown {name.replace('_', ' ')} {value!r}. Choose from: {', '.join(choices)}."
+                )
+        super().__setattr__(name, value)
 
-    def initialize(self, get_examples: GetExamples, *, nlp: Language) -> None:
-        self.selector = Selector(self._find(nlp, Normalizer).code_set)
-        super().initialize(get_examples, nlp=nlp)
+    def settings(self, code_set: CodeSet) -> Settings:
+        return Settings(code_set, self.selector, self.accept_level, self.agreement)
 
-    def judge_on(self, nlp: Language, cases: list[Case]) -> None:
-        self.word_counts = {word: n for word, n in self._find(nlp, Normalizer).text.known.items() if n > 1}
-        super().judge_on(nlp, cases)
+    def initialize(
+        self, get_examples: GetExamples, *, nlp: Language, start: Any = None, coded: Any = None
+    ) -> None:
+        """`start` is a trained stage 2 to adapt. `coded` reads further certificates that have codes only."""
+        if last_writer(self._before(nlp)) is None:
+            raise self._missing("icd10_combiner, or another component that gives codes,")
+        self._training_start, self._training_coded = start, coded
+        self.mortality = Mortality()
+        self._begin(nlp, self._find(nlp, Normalizer).course(nlp, get_examples))
 
-    def _learn_priors(self, cases: Sequence[Case]) -> None:
-        self.selector.learn_priors(cases)
+    def refit(self, is_final: bool = True) -> None:
+        course, earlier = self._training_course, self._training_earlier
+        if course is None:
+            return
+        held_out = list(labelled(earlier, course.held_out, course.parser))
+        if is_final:
+            self.mortality = Mortality()
+            if self._training_start:
+                self.mortality.load(self._training_start)
+            coded = self._training_coded(course.parser) if self._training_coded else ()
+            self.mortality.fit([*labelled(earlier, course.seen, course.parser), *coded], held_out)
+        else:
+            self.mortality.calibrate(held_out)
 
-    def _forget(self, codes: Collection[str]) -> None:
-        for counts in (self.selector.mentions, self.selector.selections):
-            for code in codes:
-                counts.pop(code, None)
+    def advance(self, works: Sequence[Work]) -> None:
+        """Its results belong to certificates and not to phrases, so they come from `results`."""
 
-    def _fit(self, cases: Sequence[Case]) -> None:
-        labelled = [case for case in cases if case.gold_underlying]
-        if labelled:
-            self._find_uncoded(labelled)
-            self.selector.fit(labelled, self._inertia)
-            self.selector(labelled)
-            plain = [case for case in labelled if case.underlying and not review.reasons(case)]
-            confidences = np.array([case.confidence for case in plain], float)
-            is_right = np.array([case.underlying == case.gold_underlying for case in plain], bool)
-            # Adapting never lowers the bar: an office's file may hold certificates that were learned before.
-            if not self._inertia or least_confidence(confidences, is_right, self.agreement) > self.threshold:
-                self._confidences, self._is_right = confidences, is_right
-                self.set_agreement(self.agreement)
-
-    def _find_uncoded(self, cases: Sequence[Case]) -> None:
-        for case in cases:
-            if case.decisions is None:
+    def decide(self, works: Sequence[Work]) -> None:
+        if "outcomes" not in works[0]:
+            nlp, sources = self._nlp(), works[0]["sources"]
+            coder = nlp.get_pipe(sources[-1][0]) if nlp and sources and nlp.has_pipe(sources[-1][0]) else None
+            if not isinstance(coder, Proposer):
                 raise self._missing("icd10_combiner, or another component that gives codes,")
-            case.uncoded = review.find_uncoded(case, self.word_counts)
+            coder.decide(works)
 
-    def process(self, cases: Sequence[Case]) -> None:
-        self._find_uncoded(cases)
-        self.selector(cases)
-        for case in cases:
-            case.review = review.reasons(case)
-            if case.confidence is not None:
-                if case.confidence < self.threshold:
-                    case.review.append(review.low_confidence(case))
-            elif case.decisions and self.selector.selections:
-                case.review.append("no underlying cause: none of the codes may be one")
+    def predict(self, readings: Sequence[Reading], code_set: CodeSet) -> list[Verdict]:
+        return self.mortality.decide(readings, self.settings(code_set))
 
-    def set_annotations(self, docs: Sequence[Doc], cases: Sequence[Case]) -> None:
-        for doc, case in zip(docs, cases):
-            write_underlying(doc, case)
+    verdicts = predict
+
+    def set_annotations(self, docs: Sequence[Doc], results: Sequence[Result]) -> None:
+        for doc, result in zip(docs, results):
+            write_codes(doc, result)
+            write_underlying(doc, result)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        return score_underlying(examples)
+        examples = list(examples)
+        return super().score(examples) | score_underlying(examples)
 
     def _state(self) -> State:
-        code_set = self.selector.code_set
-        return {
-            "selector": self.selector.state(),
-            "code_set": [code_set.name, code_set.extra],
-            "word_counts": self.word_counts,
-            "confidences": self._confidences,
-            "is_right": self._is_right,
-        }
+        return self.mortality.state()
 
     def _load(self, state: State) -> None:
-        self.selector = Selector(get_code_set(state["code_set"][0], tuple(state["code_set"][1])))
-        self.selector.load(state["selector"])
-        self.word_counts = state["word_counts"]
-        self._confidences, self._is_right = state["confidences"], state["is_right"]
-        self.set_agreement(self.agreement)
+        self.mortality = Mortality()
+        self.mortality.load(state)
+
+
+def labelled(
+    earlier: Sequence[Component], certificates: Sequence[LabelledCertificate], parser: Parser
+) -> Iterator[Labelled]:
+    """Training certificates as the components before stage 2 read them."""
+    outcomes = run(earlier, certificates)["outcomes"]
+    return (as_stated(each, outcomes, parser) for each in certificates)
 
 
 @Language.factory(
     UnderlyingCause.factory,
-    assigns=["doc._.icd10_underlying", "doc._.icd10_confidence", "doc._.icd10_review"],
-    default_config={"agreement": 0.97, "held_out": 0.06},
-    default_score_weights={"icd10_underlying_acc": 0.2},
+    assigns=[
+        *ASSIGNS,
+        *(f"doc._.icd10_{name}" for name in ("underlying", "confidence", "rule", "review", "query")),
+    ],
+    default_config={"selector": "blend", "accept_level": "code", "agreement": 0.97, "held_out": 0.08},
+    default_score_weights=SCORE_WEIGHTS | {"icd10_underlying_acc": 0.2},
 )
-def make_underlying(nlp: Language, name: str, agreement: float, held_out: float) -> UnderlyingCause:
-    return UnderlyingCause(nlp, name, agreement=agreement, held_out=held_out)
+def make_underlying(
+    nlp: Language, name: str, selector: str, accept_level: str | int, agreement: float, held_out: float
+) -> UnderlyingCause:
+    return UnderlyingCause(
+        nlp, name, selector=selector, accept_level=str(accept_level), agreement=agreement, held_out=held_out
+    )

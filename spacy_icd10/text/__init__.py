@@ -1,1 +1,1 @@
-"""From the text of a line to its words. Each language's data is in data/<language>/."""
+"""From the text of a line to its phrases. Each language's data is in data/<language>/."""

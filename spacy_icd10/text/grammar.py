@@ -1,69 +1,103 @@
-"""What the normaliser knows about a language."""
+"""What is known about a language before any training."""
 
 import re
 import tomllib
 from functools import cache
 from importlib.resources import files
 from itertools import chain
+from typing import Any
+
+import Stemmer
 
 from ..errors import PipelineError
-from .line import Line
+from ..memo import Memo
+from .words import BREAK, CONTENT, LINK, MARK, PUNCTUATION, STOP, Word
 
 
 def _unwrapped(pattern: str) -> str:
     return re.sub(r"\n *", "", pattern)
 
 
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 class Grammar:
-    """The contents of data/<language>/. The English grammar.toml explains each key."""
+    """The contents of data/<language>/. The English files explain each key."""
 
     def __init__(self, language: str) -> None:
+        self.language = language
         self._folder = files(__package__) / "data" / language
         if not self._folder.is_dir():
             raise PipelineError(f"No language data for {language!r}. The languages are 'en' and 'fr'.")
-        data = tomllib.loads(self._read("grammar.toml"))
-        self.stemmer: str = data["stemmer"]
-        self.silent = frozenset(data["silent"].split())
-        self.stop = frozenset(data["stop"].split())
-        self.links = frozenset(data["links"].split())
-        self.fillers = frozenset(data["fillers"].split())
-        self.letter_after = frozenset(data["letter_after"].split())
-        self.letter_before = frozenset(data["letter_before"].split())
+        data: dict[str, Any] = {}
+        for name in ("words", "phrases", "assertions"):
+            data |= tomllib.loads(self.read(f"{name}.toml"))
+        self._stemmer = Stemmer.Stemmer(data["stemmer"], 0)
+        self._words: Memo[str, Word] = Memo(self._word)
+        self.silent, self.stop, self.links = (_set(data[key]) for key in ("silent", "stop", "links"))
+        self.fillers = _set(data["fillers"])
+        self.letter_after, self.letter_before = _set(data["letter_after"]), _set(data["letter_before"])
         self.spellings = [(re.compile(pattern), new) for pattern, new in data["spellings"]]
         self.shorthand: dict[str, str] = data["shorthand"]
         self.final_acronyms: dict[str, str] = data["final_acronyms"]
-        self.joiners: list[str] = data["joiners"]
-        self.causal_joiners: list[str] = data["causal_joiners"]
-        self.decorations: list[str] = data["decorations"]
-        self.poisonings: list[str] = data["poisonings"]
+        self.ambiguous = _set(data["ambiguous"])
         self.record_tags = re.compile(data.get("record_tags", "(?!)"))
-        self.everyday = dict.fromkeys(self._read("everyday.txt").split(), 1)  # words that name no cause
-        self.tobacco = re.compile(data["tobacco"])
-        self.intent = re.compile(_unwrapped(data["intent"]))
-        self.stated_intents: dict[str, list[str]] = data.get("stated_intents", {})
-        self.plain_words: dict[str, list[str]] = data.get("plain_words", {})
-        self.shared_heads = frozenset(data.get("shared_heads", "").split())
-        self.sharing_words = frozenset(data.get("sharing_words", "").split())
-        self.exclusion_cues = frozenset(data["exclusion_cues"].split())
-        # Repair must not turn "excluded" into "occluded", nor "failing" into "falling".
-        patterns = " ".join([*data["exclusions"], data["intent"], *chain(*self.plain_words.values())])
-        self.keywords = self.exclusion_cues.union(re.findall(r"[a-z]+", patterns))
-        word = rf"(?:(?!(?:,|{'|'.join(sorted(self.links))}) )\S+ )"
-        self.exclusions = [
-            re.compile(r"(?<!\S)" + _unwrapped(pattern).replace("{word}", word))
-            for pattern in data["exclusions"]
-        ]
+        self.everyday = _set(self.read("everyday.txt"))  # words that name no cause
 
-    def _read(self, name: str) -> str:
+        self.due_to, self.gives_rise = (_unwrapped(data[key]) for key in ("due_to", "gives_rise"))
+        self.lists: str = _unwrapped(data["lists"])
+        self.connector_cues = self.links | _set(data["connector_cues"]) | {PUNCTUATION}
+        self.loose_links, self.events = _set(data["loose_links"]), _set(data["events"])
+        self.shared_heads, self.sharing_words = _set(data["shared_heads"]), _set(data["sharing_words"])
+        self.dependent = self.sharing_words | _set(data["dependent"]) | self.fillers | self.stop
+        self.adjective = re.compile(data["adjective"])
+        self.modifiers_lead: bool = data["modifiers_lead"]
+
+        word = rf"(?:(?!(?:,|{'|'.join(sorted(self.links))}) )\S+ )"
+        parts = {"{word}": word, "{infection}": _unwrapped(data["infection"])}
+        self.assertions: list[tuple[str, frozenset[str], re.Pattern[str]]] = []
+        for rule in data["assertions"]:
+            pattern = _unwrapped(rule["pattern"])
+            for name, part in parts.items():
+                pattern = pattern.replace(name, part)
+            self.assertions.append((rule["is"], _set(rule["cues"]), re.compile(rf"(?<!\S)(?:{pattern})")))
+        self.assertion_cues = frozenset(chain.from_iterable(cues for _, cues, _ in self.assertions))
+        self.long_ago = re.compile(data["long_ago"])
+        self.remote, self.primary, self.intent = (
+            re.compile(_unwrapped(data[key])) for key in ("remote", "primary", "intent")
+        )
+        self.who_wordings: dict[str, list[tuple[re.Pattern[str], str]]] = {}
+        for pattern, code, who_code in data.get("who_wordings", ()):
+            self.who_wordings.setdefault(code, []).append((re.compile(pattern), who_code))
+        # Repair must not turn "excluded" into "occluded", nor "failing" into "falling".
+        patterns = [rule["pattern"] for rule in data["assertions"]] + [self.due_to, self.gives_rise]
+        self.keywords = self.assertion_cues.union(re.findall(r"[a-z]+", " ".join(patterns)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return get_grammar, (self.language,)
+
+    def read(self, name: str) -> str:
         return (self._folder / name).read_text("utf-8")
 
-    def stated_intent(self, line: Line) -> str | None:
-        """ "suicide", "homicide" or "undetermined", where a line's words say so."""
-        match = self.intent.search(" ".join([word.form for word in line.words]))
-        return match.lastgroup if match else None
-
     def abbreviations(self) -> dict[str, str]:
-        return dict(row.split("\t") for row in self._read("abbreviations.tsv").splitlines() if row)
+        return dict(row.split("\t") for row in self.read("abbreviations.tsv").splitlines() if row)
+
+    def words(self, phrase: str) -> list[Word]:
+        """The words of a normalised phrase, with their stems and kinds."""
+        return list(map(self._words.__getitem__, phrase.split()))
+
+    def _word(self, form: str) -> Word:
+        if form == PUNCTUATION or form[0] == MARK:
+            return Word(form, PUNCTUATION, BREAK)
+        if form in self.links or form in self.stop:
+            return Word(form, form, LINK if form in self.links else STOP)
+        return Word(form, self._stemmer.stemWord(form), CONTENT, form in self.fillers)
+
+    def stated_intent(self, phrase: str) -> str | None:
+        """ "suicide", "homicide" or "undetermined", where a phrase's words say so."""
+        match = self.intent.search(phrase)
+        return match.lastgroup if match else None
 
 
 @cache

@@ -1,36 +1,32 @@
-"""Case, accents, spelling, abbreviations, stop words, stems and excluded causes."""
+"""From text to normalised words: case, accents, spelling, abbreviations and typing errors."""
 
 import re
 import unicodedata
-from bisect import bisect_left
 from collections.abc import Mapping
-from itertools import accumulate
-from typing import Any
 
-import Stemmer
-
-from .grammar import get_grammar
-from .line import BREAK, CONTENT, LINK, PUNCTUATION, STOP, Line, Word
+from ..memo import Memo
+from .grammar import Grammar
 from .typos import Speller
+from .words import PUNCTUATION
+
+Offsets = list[tuple[int, int]]
 
 _LETTER = r"[^\W\d_]"
 _TOKEN = re.compile(
-    rf"""(?:{_LETTER}\.){{2,}}(?:{_LETTER}\b)?            # C.O.P.D.
+    rf"""[a-zA-Z]++(?=[ ,;]|$)                              # most words, found first for speed
+    | (?:{_LETTER}\.){{2,}}(?:{_LETTER}\b)?                  # C.O.P.D.
     | (?:[shrwdcSHRWDC]/[potbPOTB]|2/2|[nN]/[aA])\b(?!/) | [wW]/    # s/p, w/
     | [^\W_]+(?:[\u0300-\u036f\u00ad\u200b-\u200d\ufeff]+[^\W_]*)*(?:['’`´ʼ][sS]\b)?
     | [,;:/\\|()\[\]&+•?!>] | (?<=\w\w\w)\.(?!\d) | (?<=\s)[-–—] | [-–—](?=\s)""",
     re.X,
 )
-_MARKER = re.compile(r"(?<!\S)(?:[1I]?[a-e]|\d)\)", re.I)  # 1a) and 2), but not R) for right
+_LIST_MARKER = re.compile(r"(?<!\S)(?:[1I]?[a-e]|\d)\)", re.I)  # 1a) and 2), but not R) for right
 _LIGATURES = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o"})
 _PIECE = re.compile(rf"{_LETTER}+|\d+")
 _POSSESSIVE = re.compile(r"['’`´ʼ]s$")
-_ARTICLE_OR_LETTER = Word("a", "a", CONTENT)
 # In a line's shape, H is a head and s a word that can share it: "s, s and s H", or "H of s, s and s".
-_SHAPES = {",": ",", "and": "&"}
+_SHAPES = {",": ",", "and": "&", "et": "&"}
 _SHARED_HEAD = re.compile(r"(?<![Hs])((?:s,){0,6}s,?&)sH|(?<!s)Hs((?:,s){0,6},?&s)(?![^,&])")
-# Both caches make room at this size, which bounds memory however many new words arrive.
-_CACHE_SIZE = 20_000
 
 
 def fold(text: str) -> str:
@@ -42,154 +38,90 @@ def fold(text: str) -> str:
 
 
 class TextNormalizer:
-    """Turns text into a Line. A word in `known` is never taken for a typing error."""
+    """Turns text into word forms, each with the characters that it came from.
+
+    The words of an expanded abbreviation share its characters.
+    """
 
     def __init__(
-        self,
-        language: str,
-        *,
-        abbreviations: Mapping[str, str] | None = None,
-        known: Mapping[str, int] | None = None,
-        exclusions: bool = True,
+        self, grammar: Grammar, abbreviations: Mapping[str, str] = {}, speller: Speller | None = None
     ) -> None:
-        self.language = language
-        self.grammar = get_grammar(language)
-        self.abbreviations = dict(abbreviations or {})
-        self.known = dict(known or {})
-        self.exclusions = exclusions
-        self._speller = Speller(self.known and self.grammar.everyday | self.known)
-        self._stemmer = Stemmer.Stemmer(self.grammar.stemmer, 0)
-        self._needs_context = {"a", *self.grammar.final_acronyms}
-        self._tokens: dict[str, tuple[Word, ...]] = {}
-        self._lines: dict[str, Line] = {}
+        self.grammar, self.abbreviations, self._speller = grammar, dict(abbreviations), speller
+        self._needs_context = frozenset({"a", *grammar.final_acronyms})
+        self._tokens: Memo[str, tuple[str, ...]] = Memo(self._expand)
 
-    def __getstate__(self) -> dict[str, Any]:
-        # For worker processes: the stemmer cannot be pickled.
-        return {name: getattr(self, name) for name in ("language", "abbreviations", "known", "exclusions")}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        TextNormalizer.__init__(self, **state)
-
-    def __call__(self, text: str) -> Line:
-        line = self._lines.get(text)
-        if line is None:
-            if len(self._lines) >= _CACHE_SIZE:
-                self._keep_recurring_lines()
-            line = self._lines[text] = self.analyze(text)
-        else:
-            line.has_recurred = True
-        return line
-
-    def _keep_recurring_lines(self) -> None:
-        kept = [line for line in self._lines.values() if line.has_recurred][: _CACHE_SIZE // 2]
-        for line in kept:
-            line.has_recurred = False
-        self._lines = {line.text: line for line in kept}
-
-    def analyze(self, text: str) -> Line:
-        """As calling the normaliser, for text that will not come again."""
-        words: list[Word] = []
-        offsets: list[tuple[int, int]] = []
-        tokens = self._tokens
+    def __call__(self, text: str) -> tuple[list[str], Offsets]:
+        forms: list[str] = []
+        offsets: Offsets = []
+        tokens, last = self._tokens, PUNCTUATION
         for match in _TOKEN.finditer(self._without_marks(text) if ")" in text else text):
-            token = match[0]
-            expansion = tokens.get(token)
-            if expansion is None:
-                if len(tokens) >= _CACHE_SIZE:
-                    tokens.clear()
-                expansion = tokens[token] = self._expand(token)
-            for word in expansion:
-                if word is not PUNCTUATION or (words and words[-1] is not PUNCTUATION):
-                    words.append(word)
+            for form in tokens[match[0]]:
+                if form != PUNCTUATION or last != PUNCTUATION:
+                    forms.append(last := form)
                     offsets.append(match.span())
-        forms = {word.form for word in words}
-        if not forms.isdisjoint(self._needs_context):
-            self._read_in_context(words, offsets)
-        if self.exclusions and not forms.isdisjoint(self.grammar.exclusion_cues):
-            self._drop_excluded(words, offsets)
-        if not forms.isdisjoint(self.grammar.shared_heads):
-            self._repeat_shared_heads(words, offsets)
-        while words and words[-1] is PUNCTUATION:
-            del words[-1], offsets[-1]
-        return Line(text, words, offsets)
+        if not self._needs_context.isdisjoint(forms):
+            self._read_in_context(forms, offsets)
+        if not self.grammar.shared_heads.isdisjoint(forms) and len(forms) > 3:
+            self._repeat_shared_heads(forms, offsets)
+        while forms and forms[-1] == PUNCTUATION:
+            del forms[-1], offsets[-1]
+        return forms, offsets
 
     def _without_marks(self, text: str) -> str:
         """List markers and record tags become punctuation of the same length."""
-        marks = self.grammar.record_tags if "(" in text else _MARKER
+        marks = self.grammar.record_tags if "(" in text else _LIST_MARKER
         return marks.sub(lambda mark: ";".ljust(len(mark[0])), text)
 
-    def _expand(self, token: str) -> tuple[Word, ...]:
-        plain = fold(_POSSESSIVE.sub("", token.lower()))
-        plain = self.grammar.shorthand.get(plain, plain)
-        if not _PIECE.search(plain):
-            return (PUNCTUATION,)
-        plain = plain.replace(".", "")
-        words = []
-        for piece in [plain] if plain in self.abbreviations else _PIECE.findall(plain):
-            for form in _PIECE.findall(fold(self.abbreviations.get(piece, piece))):
-                if form == "a":
-                    words.append(_ARTICLE_OR_LETTER)
-                elif form not in self.grammar.silent:
-                    words.append(self._word(form))
-        return tuple(words)
+    def _expand(self, token: str) -> tuple[str, ...]:
+        plain = token.lower()
+        if not (plain.isascii() and plain.isalpha()):
+            plain = fold(_POSSESSIVE.sub("", plain))
+        plain = self.grammar.shorthand.get(plain, plain).replace(".", "")
+        pieces = [plain] if plain.isalpha() or plain in self.abbreviations else _PIECE.findall(plain)
+        forms = []
+        for piece in pieces:
+            expansion = self.abbreviations.get(piece)
+            for form in [piece] if expansion is None else _PIECE.findall(fold(expansion)):
+                if form == "a" or form not in self.grammar.silent:
+                    forms.append(self._respelled(form))
+        return tuple(forms) if pieces else (PUNCTUATION,)
 
-    def _word(self, form: str) -> Word:
+    def _respelled(self, form: str) -> str:
         grammar = self.grammar
-        if form in grammar.links:
-            return Word(form, form, LINK)
-        if form in grammar.stop:
-            return Word(form, form, STOP)
+        if form in grammar.links or form in grammar.stop:
+            return form
         for pattern, replacement in grammar.spellings:
-            form = pattern.sub(replacement, form)
-        if form not in grammar.keywords:
-            form = self._speller.repair(form)
-        return Word(form, self._stemmer.stemWord(form), CONTENT, form in grammar.fillers)
+            if pattern.search(form):
+                form = pattern.sub(replacement, form)
+        return self._speller.repair(form) if self._speller and form not in grammar.keywords else form
 
-    def _read_in_context(self, words: list[Word], offsets: list[tuple[int, int]]) -> None:
+    def _read_in_context(self, forms: list[str], offsets: Offsets) -> None:
+        """Keeps "a" where it is a letter, and expands acronyms such as ALL only at the end of a phrase."""
         grammar = self.grammar
-        for index in reversed(range(len(words))):
-            form = words[index].form
+        for index in reversed(range(len(forms))):
+            form = forms[index]
             if form not in self._needs_context:
                 continue
-            before = words[index - 1] if index else PUNCTUATION
-            after = words[index + 1] if index + 1 < len(words) else PUNCTUATION
-            ends_phrase = after.kind in (LINK, BREAK) or after.form == "status"
+            before = forms[index - 1] if index else PUNCTUATION
+            after = forms[index + 1] if index + 1 < len(forms) else PUNCTUATION
+            ends_phrase = after in grammar.links or after in (PUNCTUATION, "status")
             if form == "a":
-                if not (
-                    ends_phrase or before.form in grammar.letter_after or after.form in grammar.letter_before
-                ):
-                    del words[index], offsets[index]
-            elif ends_phrase and (before.kind != STOP or before.form == "for"):
-                expansion = [self._word(part) for part in grammar.final_acronyms[form].split()]
-                words[index : index + 1] = expansion
+                if not (ends_phrase or before in grammar.letter_after or after in grammar.letter_before):
+                    del forms[index], offsets[index]
+            elif ends_phrase and (before not in grammar.stop or before == "for"):
+                expansion = [self._respelled(part) for part in grammar.final_acronyms[form].split()]
+                forms[index : index + 1] = expansion
                 offsets[index : index + 1] = [offsets[index]] * len(expansion)
 
-    def _repeat_shared_heads(self, words: list[Word], offsets: list[tuple[int, int]]) -> None:
+    def _repeat_shared_heads(self, forms: list[str], offsets: Offsets) -> None:
         heads, sharing = self.grammar.shared_heads, self.grammar.sharing_words
-        shape = "".join(
-            "H" if form in heads else "s" if form in sharing else _SHAPES.get(form, "x") for form, *_ in words
-        )
+        shape = "".join(["H" if f in heads else "s" if f in sharing else _SHAPES.get(f, "x") for f in forms])
         added = []
-        for match in _SHARED_HEAD.finditer(shape):
-            head = words[shape.index("H", match.start())]
+        for match in _SHARED_HEAD.finditer(shape) if "&s" in shape else ():
+            head = forms[shape.index("H", match.start())]
             is_head_last = match[1] is not None
             listed = [at for at in range(*match.span(1 if is_head_last else 2)) if shape[at] == "s"]
             added += [(at + is_head_last, head, offsets[at]) for at in listed]
         for at, head, offset in reversed(added):
-            words.insert(at, head)
+            forms.insert(at, head)
             offsets.insert(at, offset)
-
-    def _drop_excluded(self, words: list[Word], offsets: list[tuple[int, int]]) -> None:
-        joined = "".join([word.form + " " for word in words])
-        starts = [0, *accumulate(len(word.form) + 1 for word in words)]
-        excluded = {
-            index
-            for pattern in self.grammar.exclusions
-            for match in pattern.finditer(joined)
-            for index in range(bisect_left(starts, match.start()), bisect_left(starts, match.end()))
-        }
-        for index in sorted(excluded, reverse=True):
-            if index - 1 in excluded:
-                del words[index], offsets[index]
-            else:
-                words[index] = PUNCTUATION

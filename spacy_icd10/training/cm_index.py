@@ -4,6 +4,7 @@ import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -11,8 +12,8 @@ from xml.etree import ElementTree
 
 from ..codes.cm import to_mortality
 from ..codes.code_set import CodeSet
-from ..models.case import Term
-from .term_sources import TermSource, find_file, nchs_titles, poisoning_terms
+from ..models.values import Term, TermSource
+from .term_sources import find_file, nchs_titles, poisoning_terms, read_once
 
 _WORDINGS = 3
 _FOLLOWS_ITS_HEAD = re.compile(
@@ -130,6 +131,7 @@ def _xml(archive: Path, name: str) -> ElementTree.Element:
         return ElementTree.fromstring(files.read(next(n for n in files.namelist() if re.search(name, n))))
 
 
+@cache
 def nchs_terms(folder: str | None) -> TermSource:
     """The code titles, index and tables in a folder of NCHS's files. No folder gives no terms."""
 
@@ -144,4 +146,4 @@ def nchs_terms(folder: str | None) -> TermSource:
         yield from _neoplasm_terms(_xml(tables, r"neoplasm.*xml"), code_set, random)
         yield from _drug_terms(_xml(tables, r"drug.*xml"), code_set, random)
 
-    return read
+    return read_once(read)

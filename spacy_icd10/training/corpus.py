@@ -8,6 +8,7 @@ from typing import Unpack
 import spacy
 from spacy.tokens import DocBin
 
+from ..bridge.parsing import WHOLE
 from ..codes.code_set import get_code_set
 from ..errors import InputError
 from ..formats import Coded, FilePath, ReadOptions, read_coded
@@ -15,6 +16,7 @@ from ..formats.writing import open_output
 from ..models.alignment import align_lines
 from ..pipeline.normalizer import Normalizer
 from ..text.grammar import get_grammar
+from ..text.words import term_key
 
 
 def write_corpus(records: Iterable[Coded], output: FilePath, language: str = "en") -> int:
@@ -37,10 +39,15 @@ def split_into_lines(records: Sequence[Coded], language: str = "en", code_set: s
     """Certificate-level labels as line-level ones, so that line-level models can train on raw data."""
     normalizer = spacy.blank(language).add_pipe(Normalizer.factory, config={"code_set": code_set})
     assert isinstance(normalizer, Normalizer)
-    cases = [normalizer.labelled(record.certificate.to_text(), record.codes, None) for record in records]
-    for record, case, aligned in zip(records, cases, align_lines(cases)):
+    normalizer.unit = "certificate"
+    rows = ((record.certificate.to_text(), record.codes, None, record.id) for record in records)
+    labelled = list(normalizer.labelled(rows))
+    lines = [[text for slot, _, text, _ in each.parsed.lines if slot != WHOLE] for each in labelled]
+    words, whole = normalizer.grammar.words, normalizer.parser.splitter.whole
+    keys = [[term_key(words(whole(text))) for text in own] for own in lines]
+    for record, own, aligned in zip(records, lines, align_lines(keys, [each.codes for each in labelled])):
         about = replace(record.certificate, part1=(), part2="", injury="", intervals=())
-        for number, ((_, _, text), codes) in enumerate(zip(case.lines, aligned), 1):
+        for number, (text, codes) in enumerate(zip(own, aligned), 1):
             yield Coded(f"{record.id}:{number}", replace(about, part1=[text]), codes, None)
 
 
@@ -59,6 +66,6 @@ def convert(
         raise InputError(f"{output}: this is the input file. Name another output.")
     code_set = code_set or ("us" if language == "en" else "who")
     records = list(read_coded(source, get_code_set(code_set), **options))
-    if not any(record.codes for record in records):
+    if not any(record.codes or record.underlying for record in records):
         raise InputError(f"{source}: no row has a code.")
     return write_corpus(split_into_lines(records, language, code_set) if align else records, output, language)

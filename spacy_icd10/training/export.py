@@ -3,6 +3,8 @@
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,6 +17,7 @@ from thinc.api import Config
 from ..about import FORMAT_VERSION, __version__
 from ..batch.coder import load_pipeline
 from ..errors import InputError, PipelineError
+from ..pipeline.component import Component
 
 # Their values would be paths, or would load the sources that the pipeline was trained from.
 _KEPT_SECTIONS = ("nlp", "components")
@@ -26,12 +29,15 @@ def cleaned(nlp: Language, **meta: Any) -> Language:
     copy = spacy.util.load_model_from_config(
         Config({section: config[section] for section in _KEPT_SECTIONS}), auto_fill=True
     )
+    if not all(isinstance(component, Component) for _, component in nlp.components):
+        copy.vocab.vectors, copy.vocab.lookups = nlp.vocab.vectors, nlp.vocab.lookups  # others may need them
+    copy.tokenizer.from_bytes(nlp.tokenizer.to_bytes(exclude=["vocab"]), exclude=["vocab"])  # type: ignore[attr-defined]
+    originals = dict(nlp.components)
     for name, component in copy.components:
-        component.from_bytes(nlp.get_pipe(name).to_bytes())  # type: ignore[attr-defined]
-    performance = {k: v for k, v in nlp.meta.get("performance", {}).items() if not isinstance(v, dict)}
+        if hasattr(component, "from_bytes"):
+            component.from_bytes(originals[name].to_bytes(exclude=["vocab"]), exclude=["vocab"])  # type: ignore[attr-defined]
     copy.meta = {
         **{key: value for key, value in nlp.meta.items() if key not in ("vectors", "labels")},
-        "performance": performance,
         "requirements": [f"en_icd10>={__version__}"],
         "spacy_icd10": {"version": __version__, "format": FORMAT_VERSION},
         **meta,
@@ -39,11 +45,21 @@ def cleaned(nlp: Language, **meta: Any) -> Language:
     return copy
 
 
-def check_replaceable(folder: Path) -> None:
-    if folder.exists() and not (
-        folder.is_dir() and ((folder / "config.cfg").is_file() or not any(folder.iterdir()))
-    ):
-        raise InputError(f"{folder}: exists and is not a pipeline. Name a new folder.")
+def make_safe_to_share() -> Callable[[Language], Language]:
+    """For `[training.before_to_disk]`: what `spacy train` saves is the cleaned copy."""
+    return cleaned
+
+
+def check_replaceable(
+    folder: Path, is_ours: Callable[[dict[str, Any]], bool] = lambda meta: "spacy_icd10" in meta
+) -> None:
+    """Only an empty folder may be written to, or a pipeline whose meta.json `is_ours` accepts."""
+    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+        return
+    with suppress(OSError, ValueError, TypeError, AttributeError):
+        if is_ours(srsly.read_json(folder / "meta.json")):
+            return
+    raise InputError(f"{folder}: exists and is not a pipeline that this command made. Name a new folder.")
 
 
 def save(nlp: Language, folder: Path) -> None:
@@ -60,13 +76,14 @@ def save(nlp: Language, folder: Path) -> None:
 
 
 def ship(model: Path, package_folder: Path, card: Path, metrics: Path) -> None:
-    """Writes the pipeline that `en_icd10` loads, with its model card and its figures."""
+    """Writes the pipeline that `en_icd10` or `fr_icd10` loads, with its model card and its figures."""
     report = srsly.read_json(metrics)
     figures = {
         key: report[key] for key in ("certificates", "micro", "macro", "external", "exact") if key in report
     }
     underlying = {k: v for k, v in report.get("underlying", {}).items() if isinstance(v, float)}
-    nlp = cleaned(load_pipeline(model), **srsly.read_json(card), version=__version__, requirements=[])
+    nlp = cleaned(load_pipeline(model), **srsly.read_json(card), version=__version__)
+    nlp.meta["performance"] = {k: v for k, v in nlp.meta["performance"].items() if not isinstance(v, dict)}
     nlp.meta["evaluation"] = {**figures, "underlying": underlying}
     save(nlp, package_folder / "pipeline")
     # spaCy looks for meta.json beside the package. The labels stay in the pipeline's own copy.
@@ -79,8 +96,10 @@ def package(model: Path, output: Path, name: str, version: str) -> Path:
     from spacy.cli.package import package as spacy_package
 
     nlp = cleaned(load_pipeline(model), name=name, version=version)
-    if f"{nlp.lang}_{name}" == "en_icd10":
-        raise PipelineError("A package named en_icd10 would replace this library. Name it icd10_<something>.")
+    if name == "icd10":
+        raise PipelineError(
+            f"A package named {nlp.lang}_icd10 would replace the shipped one. Name it icd10_<something>."
+        )
     output.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory() as draft:
         save(nlp, Path(draft, "pipeline"))

@@ -11,9 +11,8 @@ from random import Random
 
 from ..codes.code_set import CodeSet
 from ..errors import InputError
-from ..models.case import Term
+from ..models.values import Term, TermSource
 from ..text.normalizer import fold
-from .term_sources import TermSource
 
 Glossary = dict[str, list[str]]
 

@@ -22,8 +22,7 @@ from typing import NamedTuple
 from ..codes import external
 from ..codes.code_set import CodeSet
 from ..errors import InputError
-from ..models.case import Term
-from .term_sources import TermSource
+from ..models.values import Term, TermSource
 
 _NAME = re.compile(r"\$([a-z_]+)")
 _TOKEN = re.compile(r"[()\[\]|]|\$[a-z_]+|[^()\[\]|$]+")

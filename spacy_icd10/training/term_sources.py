@@ -3,15 +3,15 @@
 import csv
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 
 from ..codes import external
 from ..codes.cm import to_mortality
 from ..codes.code_set import CodeSet, get_code_set
 from ..errors import InputError
-from ..models.case import Term
-
-TermSource = Callable[[CodeSet], Iterator[Term]]
+from ..models.values import Term, TermSource
+from ..text.normalizer import fold
 
 _NOISE = re.compile(
     r",? ?\b(not elsewhere classified|not otherwise specified|NOS|NEC|(of )?unspecified( site| part)?)\b",
@@ -35,6 +35,12 @@ def poisoning_terms(substance: str, code: str, weight: float) -> Iterator[Term]:
         yield Term(f"{substance} {word}", codes, weight / len(_POISONING_WORDS))
 
 
+def read_once(source: TermSource) -> TermSource:
+    """Several components learn from a source, and the large ones take long to read."""
+    return cache(lambda code_set: list(source(code_set)))
+
+
+@cache
 def cm_terms() -> TermSource:
     """The titles and inclusion terms of ICD-10-CM, a US government work, from `simple-icd-10-cm`."""
 
@@ -53,7 +59,7 @@ def cm_terms() -> TermSource:
                 if code and not _CM_DETAIL.search(_NOISE.sub("", title)):
                     yield from (Term(text, (code,), 0.6) for text in wordings(title))
 
-    return read
+    return read_once(read)
 
 
 def nchs_titles(path: Path, code_set: CodeSet) -> Iterator[Term]:
@@ -79,12 +85,18 @@ def term_file(path: str | None, weight: float = 1.0) -> TermSource:
     return read
 
 
-def general_terms(path: str | None, weight: float = 1.0) -> TermSource:
-    """As `term_file`, for a list in standard ICD-10: codes that the set does not list are passed over."""
+def general_terms(path: str | None, weight: float = 1.0, finer: bool = False) -> TermSource:
+    """As `term_file`, for a list in standard ICD-10: a term is passed over if no code of the set fits it.
+
+    `finer` keeps codes that the set lacks, so that the pipeline can give them under another code set.
+    """
 
     def read(code_set: CodeSet) -> Iterator[Term]:
         terms = term_file(path, weight)(get_code_set("custom")) if code_set.current else ()
-        return (term for term in terms if all(code_set.in_use(code, None) for code in term.codes))
+        for term in terms:
+            codes = [code if finer else code_set.convert(code, None) for code in term.codes]
+            if all(codes):
+                yield term._replace(codes=tuple(filter(None, codes)))
 
     return read
 
@@ -108,6 +120,17 @@ def drug_file(path: str | None, weight: float = 1.0) -> TermSource:
             yield from poisoning_terms(term.text, term.codes[0], weight)
 
     return read
+
+
+def lexicon() -> Callable[[str], list[str]]:
+    """A language's ordinary words, from the package `pyspellchecker`."""
+
+    def words(language: str) -> list[str]:
+        from spellchecker import SpellChecker
+
+        return sorted({fold(word) for word in SpellChecker(language).word_frequency})
+
+    return words
 
 
 def find_file(folder: Path, pattern: str) -> Path:

@@ -1,5 +1,5 @@
-"""The BiLSTM with a parallel decoder: each word proposes codes, then the proposals settle among themselves.
+"""The shipped network: an encoder reads a phrase, and all its words propose codes at once.
 
-`modules` defines the network in PyTorch, `trainer` fits it, and `runtime` runs its export without PyTorch.
-`layout` holds the index arithmetic that the last two share.
+`layers` defines it for NumPy and PyTorch alike, `runtime` codes with the first and `trainer` learns with the
+second. `layout` holds the index arithmetic that they share, and `network` is the Thinc model.
 """

@@ -1,102 +1,88 @@
-"""The network in its two forms: trainable in PyTorch, and exported for coding and saving."""
+"""The network as a Thinc model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ...text.grammar import Grammar
 from ..arrays import Array
-from ..case import Case, Proposal, State
-from ..network import Material, require_torch
+from ..network import Material, Network, require_torch
+from ..values import Guess, Lesson, State
+from .layers import initial_parameters
 from .layout import Labels, Sizes
-from .merges import Merge, learn_merges
 from .runtime import Runtime, compress, decompress
 
 if TYPE_CHECKING:
     from .trainer import Trainer
 
 
-class ParallelNetwork:
-    """Coding always runs the export, so a saved pipeline scores just what it scored in training."""
+class ParallelNetwork(Network):
+    """Coding always runs the compressed weights, so a saved pipeline scores just what it did in training."""
 
     def __init__(self, sizes: Sizes) -> None:
+        super().__init__("icd10_parallel")
         self.sizes = sizes
-        self.labels: list[str] = []
-        self.merges: list[Merge] = []
-        self._trainer: Trainer | None = None
-        self._exported: tuple[dict[str, Array], dict[str, bytes]] | None = None
+        self._stored: dict[str, Array] | None = None
         self._runtime: Runtime | None = None
-        self._averaged_steps: Sequence[int] = ()
-        self._earlier_weights: list[dict[str, Array]] = []
-        self._last_step = -1
+        self._trainer: Trainer | None = None
 
-    def __getstate__(self) -> dict[str, Any]:
-        exported = self._export() if self.labels else None
-        return self.__dict__ | {
-            "_trainer": None,
-            "_runtime": None,
-            "_earlier_weights": [],
-            "_exported": exported,
-        }
-
-    def _start_trainer(self, weights: dict[str, Array] | None) -> "Trainer":
+    def _set_parameters(self, parameters: Mapping[str, Array]) -> None:
         require_torch()
         from .trainer import Trainer
 
-        self._trainer = Trainer(self.sizes, Labels(self.labels), self.merges, weights)
-        self._exported = self._runtime = None
-        self._averaged_steps, self._earlier_weights, self._last_step = (), [], -1
-        return self._trainer
+        for name, array in parameters.items():
+            self.set_param(name, array)
+            self.set_grad(name, np.zeros_like(array))
+        self._trainer = Trainer(Labels(self.labels), self.sizes.buckets, self.grammar.words)
+        self._stored = self._runtime = None
 
-    def _export(self) -> tuple[dict[str, Array], dict[str, bytes]]:
-        if self._exported is None:
-            from .export import graphs
+    def _parameters(self) -> dict[str, Array]:
+        return {name: np.asarray(self.get_param(name)) for name in self.param_names}
 
-            assert self._trainer is not None
-            weights = compress(self._trainer.weights())
-            if self._earlier_weights:
-                versions = [*self._earlier_weights, decompress(weights)]
-                weights = compress(
-                    {name: np.mean([each[name] for each in versions], 0) for name in versions[0]}
-                )
-            self._exported = weights, graphs(self._trainer.network, self.sizes)
-        return self._exported
+    def _compressed(self) -> dict[str, Array]:
+        if self._stored is None:
+            self._stored = compress(self._parameters())
+        return self._stored
 
-    def initialize(self, material: Material) -> None:
-        self.labels, self.merges = material.labels, learn_merges(material.cases)
-        trainer = self._start_trainer(None)
-        self._averaged_steps = [step for step in material.averaged_steps if step > 0]
-        if material.due_to is not None:
-            trainer.learn_causal_table(material.due_to)
+    def start(self, material: Material) -> None:
+        self.grammar, self.labels = material.grammar, material.labels
+        self._set_parameters(initial_parameters(self.sizes, Labels(self.labels)))
 
-    def add_labels(self, labels: Sequence[str]) -> None:
-        weights = decompress(self._export()[0])
+    def resume(self, labels: Sequence[str]) -> None:
+        learned = decompress(self._compressed())
         self.labels = list(dict.fromkeys([*self.labels, *labels]))
-        self._start_trainer(weights)
+        parameters = initial_parameters(self.sizes, Labels(self.labels))
+        for name, array in learned.items():
+            parameters[name][: len(array)] = array
+        self._set_parameters(parameters)
 
-    def predict(self, cases: Sequence[Case]) -> list[dict[str, Proposal]]:
+    def guess(self, phrases: Sequence[str]) -> list[list[Guess]]:
         if self._runtime is None:
-            self._runtime = Runtime(Labels(self.labels), self.merges, *self._export())
-        return self._runtime(cases)
+            self._runtime = Runtime(Labels(self.labels), self._compressed())
+        return self._runtime(list(map(self.grammar.words, phrases)))
 
-    def learn(self, cases: Sequence[Case], dropout: float) -> float:
-        trainer = self._trainer or self._start_trainer(decompress(self._export()[0]))
-        return trainer.learn(cases, dropout)
+    def learn(self, lessons: Mapping[Lesson, float], dropout: float) -> float:
+        if self._trainer is None:
+            self.resume(())
+        assert self._trainer is not None
+        gradients = {name: np.asarray(self.get_grad(name)) for name in self.param_names}
+        return self._trainer.learn(self._parameters(), gradients, lessons, dropout)
 
-    def finish_update(self, learn_rate: float) -> None:
+    def finish_update(self, optimizer: Any) -> None:
         if self._trainer is not None:
-            if self._last_step in self._averaged_steps:
-                self._earlier_weights.append(decompress(compress(self._trainer.weights())))
-            self._last_step += 1
-            self._trainer.optimizer.step(learn_rate)
-            self._exported = self._runtime = None
+            super().finish_update(optimizer)
+            self._stored = self._runtime = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ParallelNetwork, (self.sizes,), (self.state(), self.grammar) if self.labels else None
+
+    def __setstate__(self, saved: tuple[State, Grammar]) -> None:
+        self.load(*saved)
 
     def state(self) -> State:
-        weights, graphs = self._export()
-        about = {"sizes": list(self.sizes), "labels": self.labels, "merges": self.merges}
-        return about | {"weights": weights, "graphs": graphs}
+        return {"sizes": list(self.sizes), "labels": self.labels, "weights": self._compressed()}
 
-    def load(self, state: State) -> None:
-        self.sizes, self.labels, self.merges = Sizes(*state["sizes"]), state["labels"], state["merges"]
-        self._exported = state["weights"], state["graphs"]
-        self._trainer = self._runtime = None
+    def load(self, state: State, grammar: Grammar) -> None:
+        self.grammar, self.sizes, self.labels = grammar, Sizes(*state["sizes"]), state["labels"]
+        self._stored, self._runtime, self._trainer = state["weights"], None, None

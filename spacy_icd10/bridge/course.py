@@ -1,0 +1,228 @@
+"""What stage 1 learns from certificates that have only a record axis: which phrase earned which code."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+from zlib import crc32
+
+from ..codes import external
+from ..codes.scoring import TICK_BOX_CODES
+from ..codes.spelling import Ranges
+from ..memo import Memo
+from ..models.alignment import FEWEST_CERTIFICATES, Strengths, mine_terms, strengths, term_keys
+from ..models.dictionary import Dictionary
+from ..models.values import Decision, Lesson, Outcome
+from ..mortality.edits import Origin, apply_edits
+from ..mortality.mentions import Mention
+from ..mortality.record_axis import RecordAxis
+from ..mortality.record_mining import mine
+from ..mortality.rules import select
+from .parsing import Parsed, Parser
+from .reading import read
+from .support import supported, without_intent
+
+Item = TypeVar("Item")
+
+_FOLDS = 4
+_OWNS = 0.25  # the strength from which a common phrase is taken to have earned a code
+_MAY_OWN = 0.02
+_COMMON = 5  # certificates
+# Stage 2 derives these from the substances.
+POISONINGS = Ranges("X40-X49, X60-X69, X85-X90, Y10-Y19")
+# Official coders read the road user and the counterpart elsewhere, so only terms can teach these.
+TRANSPORT = Ranges("V01-V89")
+
+
+class LabelledCertificate(NamedTuple):
+    parsed: Parsed
+    codes: tuple[str, ...]  # the record axis, as far as the words support it
+    underlying: str | None
+    lot: float  # a fixed random number below 1, by which certificates are split
+    wording: str  # what it says, by which repeated rows are known
+    identifier: str
+
+
+def label(
+    parser: Parser, text: str, codes: Iterable[str], underlying: str | None, identifier: str = ""
+) -> LabelledCertificate:
+    parsed = parser(text)
+    words = " ".join(parsed.coded())
+    if words and parser.code_set.name != "custom":
+        # A model that reads the whole certificate learns the official codes, as in the papers.
+        codes = (
+            supported(code, words, parser.grammar)
+            if parser.unit == "phrase" or code in TICK_BOX_CODES
+            else code
+            for code in codes
+        )
+    wording = " ".join(text.casefold().split())
+    lot = crc32(wording.encode(errors="replace")) / 2**32  # repeated rows stay on one side of any split
+    return LabelledCertificate(
+        parsed, tuple(filter(None, dict.fromkeys(codes))), underlying, lot, wording, identifier
+    )
+
+
+class Course:
+    """Training certificates, and the lessons in them. A share is `held_out` for the components that judge."""
+
+    def __init__(
+        self, parser: Parser, certificates: Sequence[LabelledCertificate], held_out: float = 0.0
+    ) -> None:
+        self.parser, self.share = parser, held_out
+        if not any(each.lot >= held_out for each in certificates):
+            self.share = 0.0
+        self.seen = [each for each in certificates if each.lot >= self.share]
+        self.held_out = [each for each in certificates if each.lot < self.share]
+        self.coded = [each for each in self.seen if each.codes and each.parsed.coded()]
+        self._keys: Memo[str, list[str]] = Memo(lambda words: term_keys(parser.grammar.words(words)), 10**6)
+        self._lessons: dict[str, list[Lesson]] = {}
+
+    def count(self, items_of: Callable[[str], Iterable[Item]]) -> Counter[Item]:
+        """In how many different certificates each item of a phrase stands. A repeated row counts once."""
+        items: Memo[str, tuple[Item, ...]] = Memo(lambda words: tuple(items_of(words)), 10**6)
+        counts: Counter[Item] = Counter()
+        for each in self._different:
+            counts.update(
+                dict.fromkeys(item for words in each.parsed.coded() for item in items[words]).keys()
+            )
+        return counts
+
+    def storable(self, items_of: Callable[[str], Iterable[Item]]) -> frozenset[Item]:
+        return frozenset(item for item, n in self.count(items_of).items() if n >= FEWEST_CERTIFICATES)
+
+    @cached_property
+    def _different(self) -> list[LabelledCertificate]:
+        """Rows with the same id, or that say the same in every field, may be one person's."""
+        by_wording = {each.wording: each for each in self.seen}
+        return list({each.identifier or each.wording: each for each in by_wording.values()}.values())
+
+    @cached_property
+    def _key_counts(self) -> Counter[str]:
+        return self.count(self._keys.__getitem__)
+
+    def _strengths(
+        self, certificates: Sequence[LabelledCertificate], codes: Iterable[Sequence[str]]
+    ) -> Strengths:
+        keys = [[key for words in each.parsed.coded() for key in self._keys[words]] for each in certificates]
+        return strengths(keys, list(codes))
+
+    @cached_property
+    def _first_guess(self) -> tuple[Memo[str, Outcome], RecordAxis]:
+        """Each phrase's codes by a dictionary mined from the record axis, and how those become that axis."""
+        table = self._strengths(self.coded, ([*map(without_intent, each.codes)] for each in self.coded))
+        entries = {
+            key: tuple(c for c in codes if c not in POISONINGS and (c == codes[0] or table[key][c] >= 0.5))
+            for key, codes in mine_terms(table, self._key_counts).items()
+        }
+        dictionary = Dictionary(entries)
+
+        def outcome(words: str) -> Outcome:
+            matches = dictionary(self.parser.grammar.words(words))
+            return Outcome(
+                tuple(Decision(c, 1.0, a, b, "", "") for a, b, codes in matches for c in codes), ()
+            )
+
+        outcomes: Memo[str, Outcome] = Memo(outcome, 10**6)
+        edited = (
+            (self._edited(each, outcomes)[1], frozenset(each.codes), each.underlying) for each in self.coded
+        )
+        return outcomes, mine(RecordAxis(), edited)
+
+    def _edited(
+        self, each: LabelledCertificate, outcomes: Memo[str, Outcome]
+    ) -> tuple[Sequence[Mention], tuple[Mention, ...], Sequence[Origin]]:
+        parser = self.parser
+        own = {words: outcomes[words] for words in each.parsed.coded()}
+        mentions = read(each.parsed, own, parser.grammar, "")[0].mentions
+        edited, origins = apply_edits(mentions, each.parsed.facts, parser.code_set)
+        return mentions, tuple(edited), origins
+
+    def entity_codes(self, each: LabelledCertificate) -> tuple[str, ...]:
+        """The codes that the lines earn by themselves: the record axis with its edits and merges undone."""
+        if self.parser.unit != "phrase":
+            return each.codes
+        outcomes, record_axis = self._first_guess
+        stated, edited, origins = self._edited(each, outcomes)
+        selection = select(edited, each.parsed.facts, self.parser.code_set)
+        is_linked = selection is not None and selection.code == each.underlying
+        underlying, made_from = (selection.code, selection.parts) if selection and is_linked else (None, ())
+        record, dropped = record_axis(edited, underlying, made_from, self.parser.code_set)
+        gold = dict.fromkeys(each.codes)
+        parts = [part for code, own, _ in record if code in gold for part in own]
+        absorbed = [index for index, _ in dropped if edited[index].code not in gold]
+        kept = dict.fromkeys(
+            stated[n].code for index in parts + absorbed if (n := origins[index].index) is not None
+        )
+        derived = {code for code, own, _ in record if own and code not in kept}
+        codes = [*kept, *(without_intent(code) for code in gold if code not in derived)]
+        has_substance = any(code in external.SUBSTANCES for code in codes)
+        return tuple(dict.fromkeys(code for code in codes if not (has_substance and code in POISONINGS)))
+
+    @cached_property
+    def _entity_axes(self) -> list[tuple[str, ...]]:
+        return list(map(self.entity_codes, self.coded))
+
+    @cached_property
+    def _table(self) -> Strengths:
+        return self._strengths(self.coded, self._entity_axes)
+
+    @cached_property
+    def terms(self) -> dict[str, tuple[str, ...]]:
+        """The common phrases, as dictionary entries."""
+        return self._mined(self._table)
+
+    def _mined(self, table: Strengths) -> dict[str, tuple[str, ...]]:
+        terms = mine_terms(table, self._key_counts)
+        if self.parser.unit != "phrase":
+            return terms
+        return {key: codes for key, codes in terms.items() if not any(code in TRANSPORT for code in codes)}
+
+    def folds(self) -> Iterable[tuple[dict[str, tuple[str, ...]], Counter[Lesson]]]:
+        """Each part's lessons, with the terms of the other parts: what a dictionary makes of unseen text."""
+        for fold in range(_FOLDS):
+            is_in = [int(each.lot * 2**20) % _FOLDS == fold for each in self.coded]
+            others = [n for n, inside in enumerate(is_in) if not inside]
+            table = self._strengths([self.coded[n] for n in others], (self._entity_axes[n] for n in others))
+            own = (
+                lesson for each, inside in zip(self.coded, is_in) if inside for lesson in self.lessons(each)
+            )
+            yield self._mined(table), Counter(own)
+
+    def lessons(self, each: LabelledCertificate) -> list[Lesson]:
+        """A lesson for each common phrase, and one in which the rare phrases share the remaining codes."""
+        key = f"{each.wording} {each.codes}"
+        if key not in self._lessons:
+            self._lessons[key] = self._split(each) if each.codes else []
+        return self._lessons[key]
+
+    def _split(self, each: LabelledCertificate) -> list[Lesson]:
+        phrases, codes = list(dict.fromkeys(each.parsed.coded())), self.entity_codes(each)
+        if self.parser.unit != "phrase":
+            return [Lesson((words,), codes) for words in phrases]
+        if any(code in TRANSPORT for code in codes):
+            phrases = [words for words in phrases if not supported("V89.2", words, self.parser.grammar)]
+            codes = tuple(code for code in codes if code not in TRANSPORT)
+        common = {
+            words: self._table.get(key, {})
+            for words in phrases
+            if self._key_counts[key := self._keys[words][0]] >= _COMMON
+        }
+        rare = tuple(words for words in phrases if words not in common)
+        earned = {words: [c for c in codes if own.get(c, 0) >= _OWNS] for words, own in common.items()}
+        left = [code for code in codes if not any(code in own for own in earned.values())]
+        for code in left[:] if common else ():
+            # A common phrase that would have no code takes one that it sometimes earns.
+            strength, words = max((own.get(code, 0), words) for words, own in common.items())
+            if strength >= _MAY_OWN and not (rare and earned[words]):
+                earned[words].append(code)
+                left.remove(code)
+        events = frozenset(without_intent(code) for code in each.codes if code in POISONINGS)
+        lessons = [
+            Lesson((words,), tuple(own), events if own and max(own) >= "T" else frozenset())
+            for words, own in earned.items()
+        ]
+        return lessons + [Lesson(rare, tuple(left), events.union(codes).difference(left))] * bool(rare)
+
+    def all_lessons(self) -> Counter[Lesson]:
+        return Counter(lesson for each in self.coded for lesson in self.lessons(each))

@@ -1,0 +1,162 @@
+"""From the text of a certificate to its phrases and facts."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ..certificate import INJURY, Facts, Form
+from ..codes.code_set import CodeSet
+from ..memo import Memo
+from ..models.dictionary import Dictionary
+from ..text.assertions import PRESENT, REMOTE
+from ..text.grammar import Grammar
+from ..text.normalizer import TextNormalizer
+from ..text.phrases import Phrase, Splitter
+from ..text.typos import Speller
+from ..text.words import MARK, PUNCTUATION
+
+UNITS = ("phrase", "certificate")
+WHOLE = -1  # the slot of the one phrase of a certificate that is coded whole
+
+# A word in this many training certificates is one that the model has learned to code or to pass over.
+_FAMILIAR = 8
+_LONGEST_CACHED = 300
+
+
+class Vocabulary(NamedTuple):
+    """What training teaches about reading text."""
+
+    abbreviations: Mapping[str, str]
+    known: Mapping[str, int] = {}  # rightly spelled words, and how common each is
+    real: Sequence[str] = ()  # other words of the language, which repair must leave alone
+    junctions: Sequence[int] = ()  # terms that are not cut at their connectors
+    substances: Sequence[str] = ()
+
+
+class Line(NamedTuple):
+    """What a line says, wherever it stands."""
+
+    phrases: tuple[Phrase, ...]
+    coded: tuple[str, ...]  # the words of those phrases that stage 1 reads
+    unfamiliar: tuple[str, ...]  # those of them with a word that training rarely showed
+    ambiguous: tuple[str, ...]  # abbreviations
+
+
+class Parsed(NamedTuple):
+    """A certificate as phrases and facts."""
+
+    lines: Sequence[
+        tuple[int, int, str, Line]
+    ]  # each with its slot, its offset in the text, and its own text
+    facts: Facts
+    unreadable: tuple[str, ...]
+    too_long: bool
+
+    def coded(self) -> list[str]:
+        return [words for line in self.lines for words in line[3].coded]
+
+
+class Parser:
+    """Parses certificates. Lines recur, so each is split once."""
+
+    def __init__(
+        self,
+        grammar: Grammar,
+        code_set: CodeSet,
+        vocabulary: Vocabulary,
+        *,
+        unit: str = "phrase",
+        exclusions: bool = True,
+        repair_typos: bool = True,
+        kept_whole: Sequence[str] = (),
+    ) -> None:
+        self.grammar, self.code_set, self.vocabulary, self.unit = grammar, code_set, vocabulary, unit
+        known = vocabulary.known
+        speller = Speller(known, [*vocabulary.real, *grammar.everyday]) if known and repair_typos else None
+        self.splitter = Splitter(
+            TextNormalizer(grammar, vocabulary.abbreviations, speller),
+            code_set.written,
+            exclusions=exclusions,
+            junctions=vocabulary.junctions,
+            substances=vocabulary.substances,
+            kept=Dictionary(dict.fromkeys(kept_whole, ())) if kept_whole else None,
+        )
+        self._ambiguous = re.compile(rf"\b(?:{'|'.join(sorted(grammar.ambiguous)).upper()})\b")
+        self._lines: Memo[str, Line] = Memo(self._line)
+
+    @cached_property
+    def _familiar(self) -> frozenset[str]:
+        common = (word for word, count in self.vocabulary.known.items() if count >= _FAMILIAR)
+        grammar = self.grammar
+        return grammar.stop.union(common, grammar.links, grammar.fillers, map(str, range(100)), PUNCTUATION)
+
+    def __call__(self, text: str) -> Parsed:
+        form, cached = Form(text), self._lines
+        if self.unit != "phrase":
+            return self._whole(form)
+        lines = [
+            (
+                slot,
+                start,
+                line,
+                cached[line] if slot != INJURY and len(line) < _LONGEST_CACHED else self._line(line, slot),
+            )
+            for slot, start, line in form.lines
+        ]
+        return Parsed(lines, form.facts, form.unreadable, form.too_long)
+
+    def _line(self, text: str, slot: int = 0) -> Line:
+        phrases = self.splitter(text, is_narrative=slot == INJURY or self.unit != "phrase")
+        coded = tuple([phrase[0] for phrase in phrases if phrase[2] is PRESENT or phrase[2] is REMOTE])
+        if not coded:
+            return Line(phrases, (), (), ())
+        familiar = self._familiar
+        unfamiliar = tuple([words for words in coded if not familiar.issuperset(words.split())])
+        return Line(phrases, coded, unfamiliar, tuple(self._ambiguous.findall(text)))
+
+    def _whole(self, form: Form) -> Parsed:
+        """As the papers read a certificate: one phrase, in which marks start the lines and state the facts."""
+        lines: list[tuple[int, int, str, Line]] = []
+        words: list[str] = []
+        offsets: list[tuple[int, int]] = []
+        for slot, start, text in form.lines:
+            phrases, coded, _, ambiguous = self._lines[text]
+            lines.append(
+                (
+                    slot,
+                    start,
+                    text,
+                    Line(tuple(p for p in phrases if p.words not in coded), (), (), ambiguous),
+                )
+            )
+            for number, phrase in enumerate(each for each in phrases if each.words in coded):
+                words += [PUNCTUATION if number else f"{MARK}{slot}", phrase.words]
+                own = [(start + first, start + last) for first, last in phrase.offsets]
+                offsets += [own[0], *own]
+        if words:
+            facts: dict[str, Any] = {
+                name: getattr(form.facts, name) for name in ("age", "sex", "manner", "year")
+            }
+            stated = [
+                f"{MARK}{name}={str(v).replace(' ', '_')}" for name, v in facts.items() if v is not None
+            ]
+            whole = Phrase(" ".join(words + stated), (*offsets, *offsets[-1:] * len(stated)))
+            lines.append((WHOLE, 0, "", Line((whole,), (whole.words,), (), ())))
+        return Parsed(lines, form.facts, form.unreadable, form.too_long)
+
+
+def restored(parsed: Any) -> Parsed:
+    """A parsed certificate that has been through `Doc.to_bytes`, which turns tuples into lists."""
+    lines, facts, unreadable, too_long = parsed
+
+    def line(phrases: Any, *others: Any) -> Line:
+        own = tuple(Phrase(words, tuple(map(tuple, offsets)), *rest) for words, offsets, *rest in phrases)
+        return Line(own, *map(tuple, others))
+
+    return Parsed(
+        [(slot, start, text, line(*own)) for slot, start, text, own in lines],
+        Facts(*facts)._replace(intervals=tuple(map(tuple, Facts(*facts).intervals))),
+        tuple(unreadable),
+        too_long,
+    )

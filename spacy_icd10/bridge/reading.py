@@ -1,0 +1,118 @@
+"""From the codes of a certificate's phrases to what stage 2 reads, keeping the words behind each code."""
+
+from collections.abc import Mapping, Sequence
+
+from ..certificate import PART2
+from ..models.values import Decision, Outcome
+from ..models.wording_rules import OVERRIDE
+from ..mortality.mentions import Mention
+from ..mortality.verdict import Doubts, Reading
+from ..text.assertions import PRESENT, REMOTE, WRITTEN
+from ..text.grammar import Grammar
+from ..text.phrases import Phrase
+from ..text.words import runs, trim
+from .parsing import WHOLE, Line, Parsed
+
+_LEAST_ALTERNATIVE = 0.05
+_NO_OUTCOME = Outcome((), ())
+
+PlacedLine = tuple[int, int, str, Line]
+# The line, the phrase and the decision behind a mention.
+Evidence = tuple[PlacedLine, Phrase, Decision]
+
+
+def place(evidence: Evidence, parsed: Parsed) -> tuple[int, int, int, int, str]:
+    """The slot and the offset of the line that holds some words, their start and end in it, and their text."""
+    (slot, offset, text, _), phrase, decision = evidence
+    offsets = phrase[1][decision[2] : decision[3] + 1]
+    start, end = min(offsets)[0], max(offsets)[1]
+    if slot == WHOLE:
+        slot, offset, text, _ = next(
+            line for line in parsed.lines if line[1] <= start < line[1] + len(line[2])
+        )
+        start, end = start - offset, end - offset
+    return slot, offset, start, end, text[start:end]
+
+
+def read(
+    parsed: Parsed, outcomes: Mapping[str, Outcome], grammar: Grammar, code_set: str
+) -> tuple[Reading, list[Evidence], list[Evidence]]:
+    """The reading, the evidence of each of its mentions, and that of the words that call for review."""
+    mentions: list[Mention] = []
+    evidence: list[Evidence] = []
+    chances: list[float] = []
+    alternatives: list[tuple[int, str, float]] = []
+    without_code: list[tuple[PlacedLine, Phrase]] = []
+    ambiguous: tuple[str, ...] = ()
+    wordings = grammar.who_wordings if code_set == "who" else ()
+    level, last_step = -1, None
+    lines = parsed.lines
+    for line in (
+        lines if len(lines) < 2 or lines[-1][0] <= PART2 and lines[-2][0] < PART2 else _in_order(lines)
+    ):
+        slot, _, _, (phrases, _, _, own_ambiguous) = line
+        ambiguous += own_ambiguous
+        for phrase in phrases:
+            words, _, assertion, depth = phrase
+            if assertion in (PRESENT, REMOTE):
+                given, refused = outcomes.get(words, _NO_OUTCOME)
+                for each in refused:
+                    if each[1] >= _LEAST_ALTERNATIVE:
+                        alternatives.append((len(mentions) if given else -1, each[0], each[1]))
+            elif assertion == WRITTEN:
+                given = (Decision(words, 1.0, 0, 0, WRITTEN, "the code itself is written"),) if words else ()
+            else:
+                continue
+            if not given:
+                without_code.append((line, phrase))
+            for decision in given:
+                code = decision[0]
+                own_slot = slot if slot != WHOLE else place((line, phrase, decision), parsed)[0]
+                if own_slot >= PART2:
+                    level = own_slot
+                elif (own_slot, depth) != last_step:
+                    level, last_step = level + 1, (own_slot, depth)
+                is_written = assertion == WRITTEN or decision[4] == OVERRIDE
+                if code in wordings and not is_written:
+                    code = next((new for cue, new in grammar.who_wordings[code] if cue.search(words)), code)
+                is_primary = code[0] == "C" and grammar.primary.search(words) is not None
+                mentions.append(Mention(code, own_slot, level, assertion == REMOTE, is_primary, is_written))
+                evidence.append((line, phrase, decision))
+                chances.append(decision[1])
+    uncoded = _uncoded(without_code, bool(mentions), grammar) if without_code else []
+    doubts = Doubts(
+        tuple(chances),
+        tuple(alternatives),
+        tuple([place(each, parsed)[4] for each in uncoded]) if uncoded else (),
+        len(without_code) - len(uncoded),
+        ambiguous,
+        parsed.unreadable,
+        parsed.too_long,
+    )
+    return Reading(tuple(mentions), parsed.facts, doubts), evidence, uncoded
+
+
+def _in_order(lines: Sequence[PlacedLine]) -> list[PlacedLine]:
+    """Labelled lines may be typed in any order."""
+    return sorted(lines, key=lambda line: line[0])
+
+
+def _uncoded(
+    phrases: Sequence[tuple[PlacedLine, Phrase]], has_codes: bool, grammar: Grammar
+) -> list[Evidence]:
+    """The phrases without a code that the model cannot be said to have passed over on purpose."""
+    found = []
+    for line, phrase in phrases:
+        if phrase.assertion == WRITTEN:
+            spans = [(0, 0)]
+        elif has_codes and phrase.words not in line[3].unfamiliar:
+            continue
+        else:
+            words = grammar.words(phrase.words)
+            wholes = runs(words) if line[0] == WHOLE else [(0, len(words) - 1)]
+            spans = [span for span in (trim(words, *whole) for whole in wholes) if span]
+            spans = [
+                (a, b) for a, b in spans if not has_codes or any(w.form.isalpha() for w in words[a : b + 1])
+            ]
+        found += [(line, phrase, Decision("", 0.0, *span, "", "")) for span in spans]
+    return found

@@ -1,0 +1,51 @@
+"""Reducing an official code to what a certificate's words support."""
+
+import re
+import tomllib
+from functools import cache
+
+from ..codes import external
+from ..codes.spelling import Ranges
+from ..models.values import Term
+from ..text.grammar import Grammar
+from .parsing import Parser
+
+
+@cache
+def _supports(grammar: Grammar) -> list[tuple[Ranges, re.Pattern[str], str]]:
+    rows = tomllib.loads(grammar.read("training.toml"))["supports"]
+    return [(Ranges(codes), re.compile(words), coarser) for codes, words, coarser in rows]
+
+
+@cache
+def _row(grammar: Grammar, code: str) -> tuple[re.Pattern[str], str] | None:
+    return next(((words, coarser) for codes, words, coarser in _supports(grammar) if code in codes), None)
+
+
+def without_intent(code: str) -> str:
+    """The accident's code for the same event, where the manner of death can restore the intent."""
+    intent = external.intent_of(code)
+    twin = external.with_intent(code, "accident")
+    return twin if intent and external.with_intent(twin, intent) == code else code
+
+
+def supported(code: str, words: str, grammar: Grammar) -> str:
+    """The code itself, a coarser one of the same intent, or "" if the words say nothing of it."""
+    plain = first = without_intent(code)
+    while plain and (row := _row(grammar, plain)) and not row[0].search(words):
+        plain = row[1]
+    if plain == first:
+        return code
+    return plain and external.with_intent(plain, external.intent_of(code) or "accident")
+
+
+def term_codes(term: Term, parser: Parser) -> tuple[str, ...]:
+    """A term's codes as stage 1 should give them: without what a stated intent or a substance implies."""
+    if parser.unit != "phrase" or max(term.codes) < "V":
+        return term.codes
+    codes = term.codes
+    if parser.grammar.stated_intent(parser.splitter.whole(term.text)):
+        codes = tuple(code for code in map(without_intent, codes) if code[:3] != "X59")
+    if any(code in external.SUBSTANCES for code in codes):
+        codes = tuple(code for code in codes if not "X40" <= code < "X50")
+    return codes

@@ -1,0 +1,48 @@
+"""Learning how to read: the words that are rightly spelled, the terms that stay whole, and the substances."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from ..codes import external
+from ..models.alignment import FEWEST_CERTIFICATES
+from ..models.values import Term
+from ..text.phrases import junction
+from ..text.typos import Speller
+from .parsing import Parser, Vocabulary
+
+_TRUSTED = 2.5  # the weight from which a term is a usual wording, and not only an entry in an index
+
+
+def from_terms(parser: Parser, terms: Sequence[Term]) -> Vocabulary:
+    """The parser's vocabulary, with what the terms show. The parser should repair no typing errors."""
+    splitter, vocabulary = parser.splitter, parser.vocabulary
+    phrases = {splitter.whole(term.text): term for term in sorted(terms, key=lambda term: term.weight)}
+    known = dict.fromkeys(sorted({form for words in phrases for form in words.split() if form.isalpha()}), 1)
+    poisonings = {words for words, term in phrases.items() if term.codes[0] in external.SUBSTANCES}
+    elsewhere = {
+        form
+        for words, term in phrases.items()
+        if term.codes[0] < "F" or "G" < term.codes[0] < "T"
+        for form in words.split()[-1:]
+    }
+    names = {form for words in poisonings if words.endswith(" toxicity") for form in words.split()[:-1]}
+    junctions = set()
+    for words, term in phrases.items():
+        parts = splitter.parts(words) if not parser.grammar.connector_cues.isdisjoint(words.split()) else []
+        if len(parts) > 1 and len(term.codes) == 1 and term.codes[0] < "S":
+            last, is_caused = parts[-1]
+            if last not in phrases or (term.weight >= _TRUSTED and not is_caused):
+                junctions.add(junction(words, splitter.normalizer))
+    return vocabulary._replace(
+        known=known | dict(vocabulary.known),
+        junctions=sorted(junctions.union(vocabulary.junctions)),
+        substances=sorted((names - elsewhere).union(vocabulary.substances)),
+    )
+
+
+def with_words(vocabulary: Vocabulary, counts: Mapping[str, int], lexicon: Iterable[str] = ()) -> Vocabulary:
+    """Adds the words that enough certificates have, and guards the words of `lexicon` against repair."""
+    common = {form: n for form, n in counts.items() if n >= FEWEST_CERTIFICATES and form.isalpha()}
+    known = {**vocabulary.known, **{form: n + vocabulary.known.get(form, 0) for form, n in common.items()}}
+    speller = Speller(known)
+    endangered = {word for word in lexicon if speller.repair(word) != word}
+    return vocabulary._replace(known=known, real=sorted(endangered.union(vocabulary.real)))

@@ -1,0 +1,38 @@
+"""Which words of a line name a cause that the dead person did not have."""
+
+from collections.abc import Iterator, Sequence
+
+from .grammar import Grammar
+
+# How a phrase is asserted. Only the first three are coded.
+PRESENT = "present"
+REMOTE = "remote"  # suffered a year or more before death
+WRITTEN = "written"  # a code, typed in place of words
+DENIED = "denied"
+FAMILY = "family"  # a relative's condition
+NAMED = "named"  # as in a vaccine, a test or a lockdown
+DURATION = "duration"  # no cause, but how long the phrase before it lasted
+
+
+def stretches(
+    forms: Sequence[str], initials: Sequence[str], grammar: Grammar
+) -> Iterator[tuple[int, int, str]]:
+    """The start, end and assertion of each stretch of a line's words. The first rule to claim a word wins.
+
+    `initials` holds the first character that each word was written with.
+    """
+    joined = " ".join(forms) + " "
+    labels = [PRESENT] * len(forms)
+    for assertion, cues, pattern in grammar.assertions:
+        for match in () if cues.isdisjoint(forms) else pattern.finditer(joined):
+            start = joined.count(" ", 0, match.start())
+            for index in range(start, start + match[0].count(" ")):
+                if assertion == FAMILY and initials[index] in ";.)":  # its list ends with the sentence
+                    break
+                if labels[index] == PRESENT:
+                    labels[index] = assertion
+    start = 0
+    for index in range(1, len(labels) + 1):
+        if index == len(labels) or labels[index] != labels[start]:
+            yield start, index, labels[start]
+            start = index

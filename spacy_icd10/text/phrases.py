@@ -1,0 +1,223 @@
+"""Splitting a line into the phrases that are coded one by one."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, NamedTuple
+from zlib import crc32
+
+from ..memo import Memo
+from . import assertions, written_codes
+from .assertions import DURATION, PRESENT, REMOTE, WRITTEN
+from .normalizer import Offsets, TextNormalizer
+from .words import CONTENT, PUNCTUATION, Word, term_key, trim
+
+# Longer runs are cut at a connector, which keeps the time for a line in step with its length.
+_LONGEST_JOINED = 40
+
+
+class Phrase(NamedTuple):
+    """Words that are coded together, with the characters of the line that each came from."""
+
+    words: str  # normalised, and separated by spaces. For a written code, the code, or "" if it is not valid
+    offsets: tuple[tuple[int, int], ...]
+    assertion: str = PRESENT
+    depth: int = 0  # how many times "due to" leads from the line's last effect to this phrase
+
+
+class _Piece(NamedTuple):
+    """The words between two connectors, and the connector before them."""
+
+    start: int
+    end: int
+    connector: str
+
+
+def junction(words: str, normalizer: TextNormalizer) -> int:
+    """A hash of a term that holds a connector, by which the splitter knows not to cut it."""
+    read = normalizer.grammar.words(words)
+    first, last = trim(read, 0, len(read) - 1) or (0, -1)
+    return crc32(term_key(read[first : last + 1]).replace(" ,", "").encode())
+
+
+class Splitter:
+    """Cuts a line at its connectors, except where that would cut a term or leave words that name nothing.
+
+    `junctions` are the terms not to cut, and `substances` the names of drugs and poisons. `kept` finds the
+    first and last word of whatever else must stay whole, such as a user's override.
+    """
+
+    def __init__(
+        self,
+        normalizer: TextNormalizer,
+        written: Callable[[str], str | None],
+        *,
+        exclusions: bool = True,
+        junctions: Collection[int] = (),
+        substances: Collection[str] = (),
+        kept: Callable[[Sequence[Word]], Sequence[tuple[Any, ...]]] | None = None,
+    ) -> None:
+        self.normalizer, self.grammar = normalizer, normalizer.grammar
+        self._written, self._exclusions, self._kept = written, exclusions, kept
+        self._junctions, self._substances = frozenset(junctions), frozenset(substances)
+        grammar = self.grammar
+        self._connector = re.compile(
+            rf"(?<!\S)((?:(?:{grammar.due_to}|{grammar.gives_rise}|{grammar.lists}|,) )+)"
+        )
+        self._directions: Memo[str, int] = Memo(self._direction)
+        self._is_dependent: Memo[str, bool] = Memo(self._cannot_stand_alone)
+
+    def __call__(self, text: str, is_narrative: bool = False) -> tuple[Phrase, ...]:
+        """A line's phrases, effects before their causes. A narrative is not cut at its connectors."""
+        codes = written_codes.find_codes(text, self._written) if written_codes.HINT.search(text) else ()
+        for start, end, _ in codes:
+            text = text[:start] + ";".ljust(end - start) + text[end:]
+        phrases = self._of_words(text, is_narrative) if not codes or text.strip("; ") else []
+        if codes:
+            depths = [(phrase.offsets[0], phrase.depth) for phrase in phrases]
+            for start, end, code in codes:
+                depth = max([each for each in depths if each[0][0] < start], default=(0, 0))[1]
+                phrases.append(Phrase(code or "", ((start, end),), WRITTEN, depth))
+            phrases.sort(key=lambda phrase: (phrase.depth, phrase.offsets[0]))
+        return tuple(phrases)
+
+    def whole(self, text: str) -> str:
+        """The asserted words of a term, as one phrase."""
+        return " , ".join([p.words for p in self._of_words(text, True) if p.assertion in (PRESENT, REMOTE)])
+
+    def parts(self, words: str) -> list[tuple[str, bool]]:
+        """A normalised term cut at every connector: each part, and whether a causal one leads to it."""
+        forms = words.split()
+        pieces = self._pieces(forms, 0, len(forms))
+        return [(" ".join(forms[p.start : p.end]), bool(self._directions[p.connector])) for p in pieces]
+
+    def _of_words(self, text: str, is_narrative: bool) -> list[Phrase]:
+        grammar = self.grammar
+        forms, offsets = self.normalizer(text)
+        if not forms:
+            return []
+        if self._exclusions and not grammar.assertion_cues.isdisjoint(forms):
+            stretches = list(assertions.stretches(forms, [text[start] for start, _ in offsets], grammar))
+        elif grammar.connector_cues.isdisjoint(forms):
+            return [self._phrase(forms, offsets, 0)]
+        else:
+            stretches = [(0, len(forms), PRESENT)]
+        phrases: list[Phrase] = []
+        depth = 0
+        is_long_ago = False  # for a duration that comes before its phrase
+        for start, end, assertion in stretches:
+            if assertion != PRESENT:
+                words = " ".join(forms[start:end])
+                if assertion == DURATION and grammar.long_ago.search(words):
+                    if phrases and phrases[-1].assertion == PRESENT:
+                        phrases[-1] = phrases[-1]._replace(assertion=REMOTE)
+                    is_long_ago = not phrases
+                phrases.append(Phrase(words, tuple(offsets[start:end]), assertion, depth))
+                continue
+            pieces = self._pieces(forms, start, end)
+            last_connector = " ".join(forms[pieces[-1].end if pieces else start : end]) + " "
+            for group in [pieces] if is_narrative or len(pieces) == 1 else self._joined(forms, pieces):
+                if group:
+                    depth += self._directions[group[0].connector] if phrases else 0
+                    phrase = self._phrase(*self._gathered(forms, offsets, group), depth)
+                    phrases.append(phrase._replace(assertion=REMOTE) if is_long_ago else phrase)
+                    is_long_ago = False
+            depth += self._directions[last_connector]
+        if len(phrases) > 1 and any(phrase.depth for phrase in phrases):
+            least = min(phrase.depth for phrase in phrases)
+            phrases = sorted((p._replace(depth=p.depth - least) for p in phrases), key=lambda p: p.depth)
+        return phrases
+
+    def _phrase(self, forms: Sequence[str], offsets: Offsets, depth: int) -> Phrase:
+        words = " ".join(forms)
+        return Phrase(words, tuple(offsets), REMOTE if self.grammar.remote.search(words) else PRESENT, depth)
+
+    def _pieces(self, forms: Sequence[str], start: int, end: int) -> list[_Piece]:
+        pieces = []
+        parts = ["", *self._connector.split(" ".join(forms[start:end]) + " ")]
+        for connector, words in zip(parts[::2], parts[1::2]):
+            start += connector.count(" ")
+            if words:
+                pieces.append(_Piece(start, start := start + words.count(" "), connector))
+        for first, last, *_ in self._kept(self.grammar.words(" ".join(forms))) if self._kept else ():
+            inside = [n for n, piece in enumerate(pieces) if piece.end > first and piece.start <= last]
+            if inside:
+                pieces[inside[0] : inside[-1] + 1] = [pieces[inside[0]]._replace(end=pieces[inside[-1]].end)]
+        return pieces
+
+    def _direction(self, connector: str) -> int:
+        """1 where a cause follows, -1 where an effect does, and 0 in a list."""
+        if re.search(rf"(?<!\S)(?:{self.grammar.gives_rise}) ", connector):
+            return -1
+        return 1 if re.search(rf"(?<!\S)(?:{self.grammar.due_to}) ", connector) else 0
+
+    def _cannot_stand_alone(self, form: str) -> bool:
+        return (
+            form in self.grammar.dependent
+            or form in self._substances
+            or form.isdigit()
+            or len(form) == 1
+            or self.grammar.adjective.search(form) is not None
+        )
+
+    def _joined(self, forms: list[str], pieces: list[_Piece]) -> list[list[_Piece]]:
+        """The pieces in groups, each of which becomes a phrase."""
+        is_dependent = self._is_dependent.__getitem__
+        leans = [all(map(is_dependent, forms[start:end])) for start, end, _ in pieces]
+        groups: list[list[_Piece]] = []
+        is_open = False  # the last group names nothing yet, and waits for its head
+        for index, piece in enumerate(pieces):
+            is_causal = self._directions[piece.connector] != 0
+            if not groups or piece.end - groups[-1][0].start > _LONGEST_JOINED:
+                joins = False
+            elif is_open:
+                joins = not is_causal
+            elif leans[index]:
+                joins = self._leans_back(forms, pieces, leans, index)
+            else:
+                joins = self._continues(forms, groups[-1][0].start, piece)
+            if joins:
+                groups[-1].append(piece)
+            else:
+                groups.append([piece])
+            is_open = leans[index] and (is_open or not joins)
+        return groups
+
+    def _leans_back(self, forms: list[str], pieces: list[_Piece], leans: list[bool], index: int) -> bool:
+        """Whether words that name nothing belong to what precedes them, and not to a head that follows."""
+        head = next((at for at in range(index, min(index + 9, len(leans))) if not leans[at]), None)
+        has_head = (
+            head is not None
+            and not self._directions[pieces[head].connector]
+            and self._is_dependent[forms[pieces[head].start]]
+        )
+        if self._directions[pieces[index].connector]:
+            return not has_head
+        is_listed = head is not None and pieces[head].connector != f"{PUNCTUATION} "
+        return not (has_head and is_listed) or self._is_dependent[forms[pieces[index - 1].end - 1]]
+
+    def _continues(self, forms: list[str], start: int, piece: _Piece) -> bool:
+        """Whether a piece goes on with the event or the term that begins at `start`."""
+        grammar = self.grammar
+        if piece.connector[:-1] in grammar.loose_links and not grammar.events.isdisjoint(
+            forms[start : piece.start]
+        ):
+            return True
+        return piece.connector != f"{PUNCTUATION} " and (
+            junction(" ".join(forms[start : piece.end]), self.normalizer) in self._junctions
+        )
+
+    def _gathered(self, forms: list[str], offsets: Offsets, group: list[_Piece]) -> tuple[list[str], Offsets]:
+        """A group's words. "Hypertension, pulmonary" is put in the order of "pulmonary hypertension"."""
+        start, end = group[0].start, group[-1].end
+        if len(group) == 2 and group[1].connector == f"{PUNCTUATION} ":
+            head, tail = slice(*group[0][:2]), slice(*group[1][:2])
+            if self._is_modifier(forms[tail]) and not self._is_dependent[forms[head][-1]]:
+                first, second = (tail, head) if self.grammar.modifiers_lead else (head, tail)
+                return forms[first] + forms[second], offsets[first] + offsets[second]
+        return forms[start:end], offsets[start:end]
+
+    def _is_modifier(self, forms: list[str]) -> bool:
+        words = self.grammar.words(" ".join(forms))
+        return self._substances.isdisjoint(forms) and all(
+            word.kind == CONTENT and self._is_dependent[word.form] for word in words
+        )

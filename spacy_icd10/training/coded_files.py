@@ -1,0 +1,33 @@
+"""What stage 2 can learn from beside the training corpus: files of line codes, and a trained pipeline."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from ..batch.coder import load_pipeline
+from ..bridge.parsing import Parser
+from ..bridge.reading import read
+from ..codes.code_set import get_code_set
+from ..formats import read_coded
+from ..models.values import State
+from ..mortality.verdict import Labelled
+from ..pipeline.component import components
+from ..pipeline.settings import find
+from ..pipeline.underlying import UnderlyingCause
+
+
+def coded_files(folder: str | None, files: Sequence[Sequence[str]]) -> Callable[[Parser], Iterator[Labelled]]:
+    """Certificates with codes in place of words. Each of `files` is a name and its code set. No folder gives none."""
+
+    def labelled(parser: Parser) -> Iterator[Labelled]:
+        for name, code_set in files if folder else ():
+            own = Parser(parser.grammar, get_code_set(code_set), parser.vocabulary)
+            for each in read_coded(Path(folder or "", name), get_code_set("custom")):
+                reading = read(own(each.certificate.to_text()), {}, parser.grammar, code_set)[0]
+                yield Labelled(reading, each.codes, each.underlying, code_set, name)
+
+    return labelled
+
+
+def trained_stage2(model: str | None) -> State | None:
+    """The selector, record axis and calibration of a pipeline, by its name or its folder."""
+    return find(components(load_pipeline(model)), UnderlyingCause).mortality.state() if model else None
