@@ -1,7 +1,7 @@
 """What stage 1 learns from certificates that have only a record axis: which phrase earned which code."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 from zlib import crc32
@@ -64,11 +64,20 @@ def label(
 
 
 class Course:
-    """Training certificates, and the lessons in them. A share is `held_out` for the components that judge."""
+    """Training certificates, and the lessons in them. A share is `held_out` for the components that judge.
+
+    `first_guess` is what a trained pipeline makes of the phrases, and how it merges codes. Without one, both
+    are mined from the certificates.
+    """
 
     def __init__(
-        self, parser: Parser, certificates: Sequence[LabelledCertificate], held_out: float = 0.0
+        self,
+        parser: Parser,
+        certificates: Sequence[LabelledCertificate],
+        held_out: float = 0.0,
+        first_guess: tuple[Mapping[str, Outcome], RecordAxis] | None = None,
     ) -> None:
+        self._given_guess = first_guess
         self.parser, self.share = parser, held_out
         if not any(each.lot >= held_out for each in certificates):
             self.share = 0.0
@@ -108,8 +117,10 @@ class Course:
         return strengths(keys, list(codes))
 
     @cached_property
-    def _first_guess(self) -> tuple[Memo[str, Outcome], RecordAxis]:
+    def _first_guess(self) -> tuple[Mapping[str, Outcome], RecordAxis]:
         """Each phrase's codes by a dictionary mined from the record axis, and how those become that axis."""
+        if self._given_guess:
+            return self._given_guess
         table = self._strengths(self.coded, ([*map(without_intent, each.codes)] for each in self.coded))
         entries = {
             key: tuple(c for c in codes if c not in POISONINGS and (c == codes[0] or table[key][c] >= 0.5))
@@ -130,7 +141,7 @@ class Course:
         return outcomes, mine(RecordAxis(), edited)
 
     def _edited(
-        self, each: LabelledCertificate, outcomes: Memo[str, Outcome]
+        self, each: LabelledCertificate, outcomes: Mapping[str, Outcome]
     ) -> tuple[Sequence[Mention], tuple[Mention, ...], Sequence[Origin]]:
         parser = self.parser
         own = {words: outcomes[words] for words in each.parsed.coded()}

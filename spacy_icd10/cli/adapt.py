@@ -17,6 +17,7 @@ def adapt(
     epochs: Annotated[
         int | None, Option(min=1, help="Passes over the file. By default, suits its size.")
     ] = None,
+    code_set: options.CodeSet = None,
     columns: options.Columns = None,
     encoding: options.Encoding = None,
     format: options.Format = None,
@@ -26,5 +27,5 @@ def adapt(
     from ..training.adaptation import adapt
 
     reading = options.read_options(columns, encoding, format, sheet)
-    adapt(file, output, model=model, name=name, epochs=epochs, **reading)
+    adapt(file, output, model=model, name=name, epochs=epochs, code_set=code_set, **reading)
     print(f"Saved. Code with it: spacy-icd10 code FILE --model {output}", file=sys.stderr)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from copy import copy
 from itertools import chain
 from typing import Any
 
@@ -95,8 +96,8 @@ class Svm:
         )
         self._set_weights(*fit_one_vs_rest(table, positives, fitting))
 
-    def refit(self, examples: Sequence[Example], codes: Collection[str]) -> None:
-        """Learns some codes afresh from `examples` alone, on the features that it already has."""
+    def refitted(self, examples: Sequence[Example], codes: Collection[str]) -> "Svm":
+        """A copy that has learned some codes afresh from `examples` alone, on the features that it has."""
         from scipy.sparse import csr_array, hstack
 
         rows = _rows_by_code(examples)
@@ -109,8 +110,10 @@ class Svm:
             positives, fitting = [rows[code] for code in renewed], self._fitting(COST, LEAST_WEIGHT)
             new_weights, new_bias = fit_one_vs_rest(self._table(examples), positives, fitting)
             weights, bias = hstack([weights, new_weights]), np.concatenate([bias, new_bias])
-        self.labels = [self.labels[index] for index in kept] + renewed
-        self._set_weights(weights.tocsr(), bias)
+        other = copy(self)
+        other.labels = [self.labels[index] for index in kept] + renewed
+        other._set_weights(weights.tocsr(), bias)
+        return other
 
     def __call__(
         self, phrases: Sequence[Mapping[str, int]], *, least: float, single: bool

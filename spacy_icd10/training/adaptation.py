@@ -1,6 +1,7 @@
 """Continuing from a trained pipeline on an office's own coded file."""
 
 import logging
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import ceil
 from pathlib import Path
@@ -10,43 +11,47 @@ from typing import Unpack
 import numpy as np
 from spacy.language import Language
 from spacy.util import minibatch
-from thinc.api import fix_random_seed
+from thinc.api import Adam, fix_random_seed
 
-from ..batch.coder import Coder, find_component, load_pipeline
+from ..batch.coder import Coder, load_pipeline
 from ..batch.loading import DEFAULT_MODEL, Model
+from ..bridge.course import Course
+from ..bridge.parsing import Parser
 from ..certificate import Form
 from ..codes.code_set import get_code_set
 from ..codes.scoring import Tally
-from ..errors import InputError
+from ..errors import InputError, PipelineError
 from ..formats import Coded, FilePath, ReadOptions, read_coded
-from ..models.alignment import mine_terms
-from ..models.case import Case, Term
 from ..models.dictionary import Dictionary
 from ..models.network import Network, require_torch
+from ..models.values import Term
+from ..mortality.record_axis import RecordAxis
 from ..pipeline.calibrator import Calibrator
 from ..pipeline.combiner import Combiner
-from ..pipeline.component import components
+from ..pipeline.component import Component, components
 from ..pipeline.dictionary import DictionaryMatcher
 from ..pipeline.encoder_decoder import EncoderDecoder
-from ..pipeline.judge import Judge
+from ..pipeline.judge import run
 from ..pipeline.normalizer import Normalizer
+from ..pipeline.settings import configure, find
 from ..pipeline.svm import SvmClassifier
-from ..pipeline.underlying import UnderlyingCause
-from ..text.normalizer import TextNormalizer
+from ..pipeline.underlying import UnderlyingCause, labelled
 from . import export
 from .augmentation import Augmenter
 
 logger = logging.getLogger(__name__)
 
+_ADAPTED = "Adapted from"  # begins the description of a pipeline that `adapt` made
 _HELD_OUT = 0.25
 _MOST_HELD_OUT = 3000
 # With fewer held out than this, refitting the combiner and the thresholds would only add noise.
 _FEWEST_HELD_OUT = 100
+_WORTH_OF_EARLIER_FIT = 2000  # certificates
 _BATCH = 48
-_STEPS = 300
-_LEARN_RATE = 0.0004
-_TERMS_PER_CERTIFICATE = 1.0
-_DROPOUT = 0.1
+_STEPS = 200
+_LEARN_RATE = 0.0003
+_TERMS_PER_STEP = 200
+_DROPOUT = 0.05
 
 
 def adapt(
@@ -56,81 +61,86 @@ def adapt(
     model: Model = DEFAULT_MODEL,
     name: str = "adapted",
     epochs: int | None = None,
+    code_set: str | None = None,
     **options: Unpack[ReadOptions],
 ) -> Language:
     """Saves, and gives, a pipeline that follows the file's conventions. Any well-formed code is learned."""
     require_torch()
-    export.check_replaceable(Path(output))
-    records = [each for each in read_coded(coded, get_code_set("custom"), **options) if each.codes]
+    export.check_replaceable(Path(output), lambda meta: meta["description"].startswith(_ADAPTED))
+    records = [r for r in read_coded(coded, get_code_set("custom"), **options) if r.codes or r.underlying]
     if not records:
         raise InputError(f"{coded}: no row has a code.")
     fix_random_seed(0)
     base = load_pipeline(model)
-    about = f"Adapted from {Coder(base).name} on {len(records):,} certificates."
+    about = f"{_ADAPTED} {Coder(base).name} on {len(records):,} certificates."
     nlp = export.cleaned(base, name=f"icd10_{name}", description=about, performance={}, evaluation={})
-    _admit_codes(nlp, records)
-    normalizer = find_component(nlp, Normalizer)
-    normalizer.learn_words(
-        [normalizer.read(each.certificate.to_text()) for each in records], normalizer.text.known
-    )
-    cases = [normalizer.labelled(r.certificate.to_text(), r.codes, r.underlying, r.id) for r in records]
-    changed = _changed_codes(nlp, records, cases)
-    logger.info("Coded differently here: %s.", " ".join(sorted(changed)) or "nothing")
-
-    share = min(_HELD_OUT, _MOST_HELD_OUT / len(cases)) if len(cases) * _HELD_OUT >= _FEWEST_HELD_OUT else 0
-    seen, held_out = [c for c in cases if c.lot >= share], [c for c in cases if c.lot < share]
-    matcher = None
-    for component in components(nlp):
-        if isinstance(component, DictionaryMatcher):
-            matcher = component
-            component.dictionary = _extended(component.dictionary, seen, changed)
-        elif isinstance(component, Calibrator):
-            component.calibration.forget(changed)
-        elif isinstance(component, SvmClassifier):
-            if matcher:
-                matcher.process_for_training(seen)
-            component.svm.refit(seen, changed)
-        elif isinstance(component, EncoderDecoder):
-            entries = matcher.dictionary.entries if matcher else {}
-            terms = _terms_to_keep(entries, changed, normalizer.text)
-            augment = Augmenter(normalizer.text, terms, {}, terms_per_certificate=_TERMS_PER_CERTIFICATE)
-            _fine_tune(component.network, augment, cases, seen, epochs)
-        elif isinstance(component, Judge):
-            component.adapt(nlp, seen, held_out if len(held_out) >= _FEWEST_HELD_OUT else [], changed)
+    configure(nlp, code_set=code_set)
+    own = components(nlp)
+    normalizer = find(own, Normalizer)
+    _admit_codes(normalizer, records)
+    rows = [(each.certificate.to_text(), each.codes, each.underlying, each.id) for each in records]
+    normalizer.learn_words(rows)
+    certificates = list(normalizer.labelled(rows))
+    record_axis = next((c.mortality.judge.record_axis for c in own if isinstance(c, UnderlyingCause)), RecordAxis())
+    share = min(_HELD_OUT, _MOST_HELD_OUT / len(rows)) if len(rows) * _HELD_OUT >= _FEWEST_HELD_OUT else 0
+    course = Course(normalizer.parser, certificates, share, (run(own, certificates)["outcomes"], record_axis))
+    if course.coded:
+        _adapt_stage1(nlp, course, epochs)
+    for index, component in enumerate(own):
+        if isinstance(component, UnderlyingCause):
+            parts = (list(labelled(own[:index], each, course.parser)) for each in (course.seen, course.held_out))
+            component.mortality.fit(*parts)
     export.save(nlp, Path(output))
     return nlp
 
 
-def _admit_codes(nlp: Language, records: Sequence[Coded]) -> None:
-    normalizer = find_component(nlp, Normalizer)
+def _admit_codes(normalizer: Normalizer, records: Sequence[Coded]) -> None:
+    """A certificate that is written in codes may use another edition's, which stage 2 converts."""
     known = normalizer.code_set
-    new = sorted(
-        {
-            code
-            for each in records
-            for year in [Form(each.certificate.to_text()).year]
-            for code in each.codes
-            if not known.in_use(code, year)
-        }
-    )
+    new = set()
+    for each in records:
+        text = each.certificate.to_text()
+        codes = [c for c in (*each.codes, each.underlying) if c and not known.in_use(c, Form(text).year)]
+        if codes:
+            new.update(c for c in codes if normalizer.parser(text).coded() or not known.written(c))
     if new:
-        logger.info("Added to the %r code set: %s.", known.name, " ".join(new))
-        normalizer.code_set = code_set = get_code_set(known.name, (*known.extra, *new))
-        for component in components(nlp):
-            if isinstance(component, Combiner):
-                component.code_set = code_set
-            elif isinstance(component, UnderlyingCause):
-                component.selector.code_set = code_set
+        logger.info("Added to the %r code set: %s.", known.name, " ".join(sorted(new)))
+        normalizer.extra_codes = (*known.extra, *sorted(new))
 
 
-def _changed_codes(nlp: Language, records: Sequence[Coded], cases: Sequence[Case]) -> set[str]:
+def _adapt_stage1(nlp: Language, course: Course, epochs: int | None) -> None:
+    own = components(nlp)
+    changed = _changed_codes(nlp, own, course)
+    logger.info("Coded differently here: %s.", " ".join(sorted(changed)) or "nothing")
+    matcher = None
+    for index, component in enumerate(own):
+        if isinstance(component, DictionaryMatcher):
+            matcher = component
+            component.dictionary = _extended(component.dictionary, course.terms, changed)
+        elif isinstance(component, Calibrator):
+            component.calibration = component.calibration.without(changed)
+        elif isinstance(component, SvmClassifier):
+            component.svm = component.svm.refitted(list(component.examples(course, matcher)), changed)
+        elif isinstance(component, EncoderDecoder):
+            terms = _terms_to_keep(matcher.dictionary.entries if matcher else {}, changed, course.parser)
+            component.model = _fine_tuned(component.model, course, terms, epochs)
+        elif isinstance(component, Combiner) and component.method == "learned":
+            counts = Counter({code: n for code, n in component.counts.items() if code not in changed})
+            component.counts = dict(counts + Counter(c for each in course.coded for c in course.entity_codes(each)))
+            if len(course.held_out) >= _FEWEST_HELD_OUT:
+                inertia = _WORTH_OF_EARLIER_FIT / (_WORTH_OF_EARLIER_FIT + len(course.held_out))
+                component.fit(own[:index], course, course.held_out, inertia)
+
+
+def _changed_codes(nlp: Language, own: Sequence[Component], course: Course) -> set[str]:
     """Codes on which the pipeline and the file disagree too often for chance, and codes that it lacks."""
-    codings = Coder(nlp).code([record.certificate for record in records])
-    tally = Tally(
-        ((case.gold, [each.code for each in c.codes]) for case, c in zip(cases, codings)), ignore=()
+    outcomes = run(own, course.coded)["outcomes"]
+    pairs = (
+        (course.entity_codes(each), [d.code for words in each.parsed.coded() for d in outcomes[words].given])
+        for each in course.coded
     )
-    labels = {code for labels in nlp.pipe_labels.values() for code in labels}
-    changed = set(tally.wanted) - labels
+    tally = Tally(pairs, ignore=())
+    changed = set(tally.wanted) - {code for labels in nlp.pipe_labels.values() for code in labels}
     for code in tally.wanted | tally.given:
         most = max(tally.wanted[code], tally.given[code])
         if most - tally.hit[code] >= max(4, 0.4 * most):
@@ -138,21 +148,20 @@ def _changed_codes(nlp: Language, records: Sequence[Coded], cases: Sequence[Case
     return changed
 
 
-def _extended(dictionary: Dictionary, cases: Sequence[Case], changed: set[str]) -> Dictionary:
+def _extended(dictionary: Dictionary, terms: Mapping[str, tuple[str, ...]], changed: set[str]) -> Dictionary:
     """The office's phrases are added. They replace an entry only where a changed code is at stake."""
     entries = dict(dictionary.entries)
-    for term, codes in mine_terms(cases).items():
+    for term, codes in terms.items():
         if term not in entries or not changed.isdisjoint(codes + entries[term]):
             entries[term] = codes
     return Dictionary(entries)
 
 
-def _terms_to_keep(
-    entries: Mapping[str, tuple[str, ...]], changed: set[str], text: TextNormalizer
-) -> list[Term]:
-    """The dictionary's plain entries, spelled out again. Without them, the network forgets rare causes."""
-    commonest_last = sorted(text.known, key=text.known.__getitem__)
-    forms = {word.stem: word.form for form in commonest_last for word in text.analyze(form).words}
+def _terms_to_keep(entries: Mapping[str, tuple[str, ...]], changed: set[str], parser: Parser) -> list[Term]:
+    """The dictionary's entries, spelled out again. Without them, the network forgets rare causes."""
+    known = parser.vocabulary.known
+    commonest_last = " ".join(sorted(known, key=known.__getitem__))
+    forms = {word.stem: word.form for word in parser.grammar.words(commonest_last)}
     return [
         Term(" ".join(forms.get(stem, stem) for stem in key.split()), codes)
         for key, codes in entries.items()
@@ -160,15 +169,20 @@ def _terms_to_keep(
     ]
 
 
-def _fine_tune(
-    network: Network, augment: Augmenter, cases: Sequence[Case], seen: Sequence[Case], epochs: int | None
-) -> None:
-    network.add_labels(sorted({code for case in cases for code in case.gold}))
-    batches_per_epoch = ceil(len(seen) / _BATCH)
-    epochs = epochs or int(np.clip(ceil(_STEPS / batches_per_epoch), 2, 30))
-    random = Random(0)
+def _fine_tuned(network: Network, course: Course, terms: Sequence[Term], epochs: int | None) -> Network:
+    try:
+        network.resume(sorted({code for lesson in course.all_lessons() for code in lesson.codes}))
+    except PipelineError as error:
+        logger.warning("The network is left as it was. %s", error)
+        return network
+    seen, random = course.coded, Random(0)
+    epochs = epochs or int(np.clip(ceil(_STEPS / ceil(len(seen) / _BATCH)), 2, 30))
     batches = [batch for _ in range(epochs) for batch in minibatch(random.sample(seen, len(seen)), _BATCH)]
     rate = _LEARN_RATE * float(np.clip(_STEPS / len(batches), 1, 5))  # a short run needs longer steps
+    augment = Augmenter(course.parser, terms, course.terms, terms_per_certificate=_TERMS_PER_STEP)
+    optimizer = Adam(use_averages=False, L2=0.0, grad_clip=0.0)
     for step, batch in enumerate(batches):
-        network.learn(augment(batch), _DROPOUT)
-        network.finish_update(rate * min((step + 1) / 10, 1 - step / len(batches)))
+        optimizer.learn_rate = rate * min((step + 1) / 10, 1 - step / len(batches))
+        network.learn(augment(Counter(lesson for each in batch for lesson in course.lessons(each)), 1), _DROPOUT)
+        network.finish_update(optimizer)
+    return network

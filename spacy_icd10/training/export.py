@@ -56,7 +56,7 @@ def check_replaceable(
     """Only an empty folder may be written to, or a pipeline whose meta.json `is_ours` accepts."""
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return
-    with suppress(OSError, ValueError, TypeError, AttributeError):
+    with suppress(OSError, KeyError, ValueError, TypeError, AttributeError):
         if is_ours(srsly.read_json(folder / "meta.json")):
             return
     raise InputError(f"{folder}: exists and is not a pipeline that this command made. Name a new folder.")
