@@ -11,14 +11,18 @@ vars:
   code_set: ""
   # Your own phrases and codes for the dictionary.
   dictionary: ""
-  # An English pipeline is packaged as en_icd10_<name>: one named en_icd10 would replace this library.
+  # A pipeline is packaged as en_icd10_<name> or fr_icd10_<name>, so that it replaces no shipped one.
   name: "custom"
   version: "0.1.0"
   # Batches that the network learns from. Empty suits the size of the training file.
   steps: ""
   minnesota: "../shared/data/minnesota"
-  # NCHS's code list, index, tables and Table D. Empty leaves them out.
+  # Empty leaves any of these out: NCHS's code list, index and tables, and Orphanet's names of rare diseases.
   nchs: "../shared/data/nchs"
+  orphanet_en: "../shared/data/terms/orphanet_en.csv"
+  orphanet_fr: "../shared/data/terms/orphanet_fr.csv"
+  # Certificates with codes only, from which stage 2 is learned anew. Empty adapts the shipped stage 2.
+  lines: "../shared/data/lines"
   # The folder of CLEF eHealth files, KFU's epochs in each run, and overrides for KFU's config.
   corpus: ""
   kfu_epochs: "10 15"
@@ -32,7 +36,7 @@ directories: ["prepared", "training", "metrics", "packages"]
 workflows:
   all: [convert, train, evaluate, package]
   english: [convert-english, train-english, evaluate-english, ship-english, package-english]
-  french: [convert-french, train-french, evaluate-french, package-french]
+  french: [convert-french, train-french, evaluate-french, ship-french, package-french]
   papers: [convert-papers, vectors, ablations]
 
 commands:
@@ -54,11 +58,11 @@ commands:
     script:
       - >-
         python -m spacy_icd10 workflow train configs/en.cfg prepared/sample training/sample
-        --steps "${vars.steps}" --epochs 8 --least-steps 150 --code-set "${vars.code_set}"
+        --steps "${vars.steps}" --epochs 8 --least-steps 100 --code-set "${vars.code_set}"
         --dictionary "${vars.dictionary}"
         --set components.icd10_encoder_decoder.model.buckets=16384
         --set initialize.components.icd10_encoder_decoder.all_codes=false
-        --set initialize.components.icd10_encoder_decoder.augmenter.terms_per_certificate=0.3
+        --set initialize.components.icd10_encoder_decoder.augmenter.terms_per_certificate=1.0
     deps: [configs/en.cfg, prepared/sample/train.spacy, prepared/sample/dev.spacy]
     outputs: [training/sample/model-best]
 
@@ -96,8 +100,9 @@ commands:
     script:
       - >-
         python -m spacy_icd10 workflow train configs/en.cfg prepared/en training/en
-        --steps "${vars.steps}" --epochs 26 --least-steps 1000 --code-set "${vars.code_set}"
-        --dictionary "${vars.dictionary}" --nchs "${vars.nchs}"
+        --steps "${vars.steps}" --epochs 20 --least-steps 1000 --code-set "${vars.code_set}"
+        --dictionary "${vars.dictionary}" --nchs "${vars.nchs}" --lines "${vars.lines}"
+        --path "orphanet=${vars.orphanet_en}"
     deps: [configs/en.cfg, prepared/en/train.spacy, prepared/en/dev.spacy]
     outputs: [training/en/model-best]
 
@@ -147,23 +152,38 @@ commands:
     script:
       - >-
         python -m spacy_icd10 workflow train configs/fr.cfg prepared/fr training/fr
-        --steps "${vars.steps}" --epochs 25 --least-steps 400 --code-set "${vars.code_set}"
-        --dictionary "${vars.dictionary}"
+        --steps "${vars.steps}" --epochs 10 --least-steps 1500 --code-set "${vars.code_set}"
+        --dictionary "${vars.dictionary}" --nchs "${vars.nchs}"
+        --path "orphanet=${vars.orphanet_fr}" --path "orphanet_en=${vars.orphanet_en}"
     deps: [configs/fr.cfg, prepared/fr/train.spacy, prepared/fr/dev.spacy]
     outputs: [training/fr/model-best]
 
   - name: evaluate-french
     help: "Score it"
-    script:
-      - python -m spacy evaluate training/fr/model-best prepared/fr/dev.spacy -o metrics/fr.json
-    deps: [training/fr/model-best, prepared/fr/dev.spacy]
-    outputs: [metrics/fr.json]
-
-  - name: package-french
-    help: "Build it as fr_icd10"
     no_skip: true
     script:
-      - python -m spacy_icd10 workflow package training/fr/model-best packages icd10 --version ${vars.version}
+      - >-
+        python -m spacy_icd10 evaluate "${vars.dev}" --default corpus/fr/dev.csv
+        --model training/fr/model-best -o metrics/fr.json
+    deps: [training/fr/model-best]
+    outputs: [metrics/fr.json]
+
+  - name: ship-french
+    help: "Export it to fr_icd10/, unless it was trained on your files"
+    no_skip: true
+    script:
+      - >-
+        python -m spacy_icd10 workflow ship training/fr/model-best fr_icd10/fr_icd10 configs/fr_card.json
+        metrics/fr.json --unless "${vars.train}"
+    deps: [training/fr/model-best, configs/fr_card.json, metrics/fr.json]
+
+  - name: package-french
+    help: "Build its wheel"
+    no_skip: true
+    script:
+      - >-
+        python -m spacy_icd10 workflow package training/fr/model-best packages icd10_${vars.name}
+        --version ${vars.version}
     deps: [training/fr/model-best]
 
   - name: clef

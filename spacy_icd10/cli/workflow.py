@@ -14,9 +14,14 @@ Settings = Annotated[
 
 
 def _overrides(settings: list[str] | None) -> dict[str, object]:
-    from spacy.cli._util import parse_config_overrides
-
-    return parse_config_overrides([f"--{s}" for text in settings or () for s in text.split()], env_var=None)
+    """Each value as JSON, or else as text, which is how `spacy train` reads its overrides."""
+    overrides: dict[str, object] = {}
+    for key, _, value in (item.partition("=") for text in settings or () for item in text.split()):
+        try:
+            overrides[key] = json.loads(value)
+        except ValueError:
+            overrides[key] = value
+    return overrides
 
 
 @app.command()
@@ -30,6 +35,8 @@ def train(
     code_set: str = "",
     dictionary: str = "",
     nchs: str = "",
+    lines: str = "",
+    paths: Annotated[list[str] | None, typer.Option("--path", metavar="NAME=PATH")] = None,
     settings: Settings = None,
 ) -> None:
     """Run `spacy train` on a folder's train.spacy and dev.spacy, for as long as their size calls for."""
@@ -43,7 +50,11 @@ def train(
         "components.icd10_normalizer.code_set": code_set,
         "paths.dictionary": dictionary,
         "paths.nchs": nchs,
+        "paths.lines": lines,
+        **{f"paths.{name}": path for name, _, path in (each.partition("=") for each in paths or ())},
     }
+    if lines:  # enough to learn stage 2 from nothing
+        overrides["paths.start"] = None
     train(config, output, overrides=overrides | {k: v for k, v in named.items() if v} | _overrides(settings))
 
 

@@ -15,21 +15,21 @@ from spacy.tokens import DocBin
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train as training_loop
 
-from ..batch.coder import Coder, find_component
+from ..batch.coder import Coder
 from ..codes.scoring import Tally
-from ..collector import rare_collections
 from ..errors import InputError
 from ..pipeline.annotations import gold_codes
 from ..pipeline.calibrator import Calibrator
 from ..pipeline.combiner import Combiner
+from ..pipeline.component import components
 from ..pipeline.dictionary import DictionaryMatcher
+from ..pipeline.settings import find
 from ..pipeline.svm import SvmClassifier
 
 Scores = dict[str, float]
 
 CONFIGS = Path("configs")
 KFU_MODEL = "components.icd10_encoder_decoder.model."
-_EVALUATIONS = 5
 # limsi.cfg without what it adds to the paper: further normalisation, and pruning for speed.
 AS_IN_LIMSI: dict[str, Any] = {
     "components.icd10_normalizer.abbreviations": False,
@@ -51,10 +51,8 @@ def schedule(config: Path, corpus: Path, steps: int, epochs: int, least_steps: i
     """Overrides for a number of steps, or else for `epochs` passes. The learning rate must know its end."""
     batch = spacy.util.load_config(config)["training"]["batcher"]["size"]
     steps = steps or max(least_steps, len(DocBin().from_disk(corpus)) * epochs // batch)
-    interval = -(-steps // _EVALUATIONS)
     return {
-        "training.max_steps": interval * _EVALUATIONS,
-        "training.eval_frequency": interval,
+        "training.max_steps": steps,
         "training.optimizer.learn_rate.warmup_steps": min(100, 1 + steps // 10),
     }
 
@@ -62,8 +60,7 @@ def schedule(config: Path, corpus: Path, steps: int, epochs: int, least_steps: i
 def train(config: Path, corpus: Path, dev: Path, overrides: Mapping[str, Any]) -> Language:
     """As `spacy train`, giving the last model without saving it."""
     settings = {**overrides, "paths.train": str(corpus), "paths.dev": str(dev)}
-    with rare_collections():
-        nlp = init_nlp(spacy.util.load_config(config, settings))
+    nlp = init_nlp(spacy.util.load_config(config, settings))
     if any(getattr(component, "is_trainable", False) for _, component in nlp.pipeline):
         nlp.config["corpora"]["dev"]["limit"] = 1  # no step is chosen by its score, so none need be scored
         training_loop(nlp, stdout=io.StringIO())
@@ -72,7 +69,7 @@ def train(config: Path, corpus: Path, dev: Path, overrides: Mapping[str, Any]) -
 
 def limsi_systems(nlp: Language) -> Iterator[tuple[str, Language]]:
     """The same pipeline, set up as each system in turn."""
-    combiner = find_component(nlp, Combiner)
+    combiner = find(components(nlp), Combiner)
     original = copy(combiner)
     for name, (combiner.sources, combiner.method) in LIMSI_SYSTEMS.items():
         yield name, nlp
