@@ -65,7 +65,9 @@ def explain(
         "Model": iter([[coder.name]]),
     }
     page = StringIO()
-    console = Console(file=page, width=width, markup=False, emoji=False, color_system=None, force_jupyter=False)
+    console = Console(
+        file=page, width=width, markup=False, emoji=False, color_system=None, force_jupyter=False
+    )
     for heading, rows in sections.items():
         console.print(heading)
         console.print(Padding(_grid(list(rows) or [["none"]]), (0, 0, 1, 2)))
@@ -83,7 +85,11 @@ def _grid(rows: Sequence[Sequence[str]]) -> Table:
 
 
 def _line_name(slot: int) -> str:
-    return "all lines" if slot == WHOLE else slot_name(slot).replace("line_", "line ").replace("part2", "Part II")
+    return (
+        "all lines"
+        if slot == WHOLE
+        else slot_name(slot).replace("line_", "line ").replace("part2", "Part II")
+    )
 
 
 def _quoted(evidence: Evidence, result: Result) -> str:
@@ -123,7 +129,11 @@ def _proposals(work: Work) -> Rows:
         chances = {(each.code, each.source): each.probability for each in work["proposals"][words]}
         for number, decision in enumerate((*given, *refused)):
             cells = [
-                "-" if (chance := chances.get((decision.code, name))) is None else "match" if factory == DICTIONARY else f"{chance:.1%}"
+                "-"
+                if (chance := chances.get((decision.code, name))) is None
+                else "match"
+                if factory == DICTIONARY
+                else f"{chance:.1%}"
                 for name, factory in sources
             ]
             result = "given" if number < len(given) else f"refused: {decision.reason}"

@@ -85,6 +85,7 @@ class Course:
         self.held_out = [each for each in certificates if each.lot < self.share]
         self.coded = [each for each in self.seen if each.codes and each.parsed.coded()]
         self._keys: Memo[str, list[str]] = Memo(lambda words: term_keys(parser.grammar.words(words)), 10**6)
+        self._undone: dict[tuple[object, ...], tuple[str, ...]] = {}
         self._lessons: dict[str, list[Lesson]] = {}
 
     def count(self, items_of: Callable[[str], Iterable[Item]]) -> Counter[Item]:
@@ -153,6 +154,12 @@ class Course:
         """The codes that the lines earn by themselves: the record axis with its edits and merges undone."""
         if self.parser.unit != "phrase":
             return each.codes
+        key = each.wording, each.codes, each.underlying
+        if key not in self._undone:
+            self._undone[key] = self._undo(each)
+        return self._undone[key]
+
+    def _undo(self, each: LabelledCertificate) -> tuple[str, ...]:
         outcomes, record_axis = self._first_guess
         stated, edited, origins = self._edited(each, outcomes)
         selection = select(edited, each.parsed.facts, self.parser.code_set)

@@ -81,14 +81,18 @@ def adapt(
     rows = [(each.certificate.to_text(), each.codes, each.underlying, each.id) for each in records]
     normalizer.learn_words(rows)
     certificates = list(normalizer.labelled(rows))
-    record_axis = next((c.mortality.judge.record_axis for c in own if isinstance(c, UnderlyingCause)), RecordAxis())
+    record_axis = next(
+        (c.mortality.judge.record_axis for c in own if isinstance(c, UnderlyingCause)), RecordAxis()
+    )
     share = min(_HELD_OUT, _MOST_HELD_OUT / len(rows)) if len(rows) * _HELD_OUT >= _FEWEST_HELD_OUT else 0
     course = Course(normalizer.parser, certificates, share, (run(own, certificates)["outcomes"], record_axis))
     if course.coded:
         _adapt_stage1(nlp, course, epochs)
     for index, component in enumerate(own):
         if isinstance(component, UnderlyingCause):
-            parts = (list(labelled(own[:index], each, course.parser)) for each in (course.seen, course.held_out))
+            parts = (
+                list(labelled(own[:index], each, course.parser)) for each in (course.seen, course.held_out)
+            )
             component.mortality.fit(*parts)
     export.save(nlp, Path(output))
     return nlp
@@ -126,7 +130,9 @@ def _adapt_stage1(nlp: Language, course: Course, epochs: int | None) -> None:
             component.model = _fine_tuned(component.model, course, terms, epochs)
         elif isinstance(component, Combiner) and component.method == "learned":
             counts = Counter({code: n for code, n in component.counts.items() if code not in changed})
-            component.counts = dict(counts + Counter(c for each in course.coded for c in course.entity_codes(each)))
+            component.counts = dict(
+                counts + Counter(c for each in course.coded for c in course.entity_codes(each))
+            )
             if len(course.held_out) >= _FEWEST_HELD_OUT:
                 inertia = _WORTH_OF_EARLIER_FIT / (_WORTH_OF_EARLIER_FIT + len(course.held_out))
                 component.fit(own[:index], course, course.held_out, inertia)
@@ -183,6 +189,8 @@ def _fine_tuned(network: Network, course: Course, terms: Sequence[Term], epochs:
     optimizer = Adam(use_averages=False, L2=0.0, grad_clip=0.0)
     for step, batch in enumerate(batches):
         optimizer.learn_rate = rate * min((step + 1) / 10, 1 - step / len(batches))
-        network.learn(augment(Counter(lesson for each in batch for lesson in course.lessons(each)), 1), _DROPOUT)
+        network.learn(
+            augment(Counter(lesson for each in batch for lesson in course.lessons(each)), 1), _DROPOUT
+        )
         network.finish_update(optimizer)
     return network

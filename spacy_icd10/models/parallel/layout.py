@@ -13,7 +13,7 @@ from ..arrays import Array
 
 GROUP_SIZE = 10
 LEAST_GROUP_SCORE = -4.2  # the log-odds from which a word's guess at a category is followed up
-_GROUPS_PER_WORD = 8
+_GROUPS_PER_WORD = 6
 
 
 class Sizes(NamedTuple):

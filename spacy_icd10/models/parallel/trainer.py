@@ -20,6 +20,9 @@ _WORD_DROPOUT = 0.1
 # A right code is learned by the words that already score it within this much of the best one.
 _MARGIN = 5.0
 _KEY = 2**20  # packs a pair of indices into one number
+_CHUNK = 256
+# Products take a quarter of the time in bfloat16 where the processor has it, and far longer where it has not.
+_FAST = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
 
 def _tensor(array: Array) -> Tensor:
@@ -38,7 +41,7 @@ def _backend(dropout: float) -> layers.Backend:
         return rows * masks.index_select(0, torch.randint(61, (len(rows),)))
 
     return layers.Backend(
-        product=torch.matmul,
+        product=lambda rows, weights: (rows.to(_FAST) @ weights.to(_FAST)).float(),
         take=lambda rows, indices: rows.index_select(0, _tensor(indices)),
         join=torch.cat,
         pool=_pool,
@@ -106,39 +109,57 @@ class Trainer:
             for k in (1, 2)
         )
         groups, bias, codes = layers.output_vectors(xp, weights, labels)
-        leading = states[:, : groups.shape[1]]
-        with torch.no_grad():
-            all_scores = torch.addmm(bias, leading, groups.T).numpy()
+        leading = states[:, : groups.shape[1]].contiguous()
+        importance = np.fromiter(lessons.values(), np.float32)
+
+        def scores(words: Array, chosen: Array) -> Tensor:
+            return (xp.take(leading, words) * xp.take(groups, chosen)).sum(1) + xp.take(bias, chosen)
+
         first = owners.searchsorted(wanted // _KEY)
         counts = owners.searchsorted(wanted // _KEY, "right") - first
         ids = np.arange(len(wanted)).repeat(counts)
         right_words, right_codes = spans(first, counts), wanted[ids] % _KEY
-        current = all_scores[right_words, labels.group[right_codes]]
+        with torch.no_grad():
+            current = scores(right_words, labels.group[right_codes]).numpy()
+            likely = _likely_pairs(leading, groups, bias)
         best = np.full(len(wanted), -np.inf, np.float32)
         np.maximum.at(best, ids, current)
         near = current > best[ids] - _MARGIN
         ids, right_words, right_codes = ids[near], right_words[near], right_codes[near]
 
-        likely_words, likely_groups = layout.likely_groups(all_scores)
-        keys = [right_words * _KEY + labels.group[right_codes], likely_words * _KEY + likely_groups]
+        # A category without a right code is wrong whatever its fourth character.
+        right = np.concatenate([wanted, allowed])
+        right_groups = right // _KEY * _KEY + labels.group[right % _KEY]
+        may_be_right = np.isin(owners[likely // _KEY] * _KEY + likely % _KEY, right_groups)
+        words, chosen = np.divmod(likely[~may_be_right], _KEY)
+        loss = functional.softplus(scores(words, chosen)) @ _tensor(importance[owners[words]])
+
+        keys = [right_words * _KEY + labels.group[right_codes], likely[may_be_right]]
         pairs, pair_of = np.unique(np.concatenate(keys), return_inverse=True)
         words, chosen = np.divmod(pairs, _KEY)
         members = labels.members[chosen]
         chances = layers.code_probabilities(
             xp,
-            xp.take(states @ weights["narrow"], words),
+            xp.take(xp.product(states, weights["narrow"]), words),
             xp.take(codes, members.clip(0).reshape(-1)).reshape(*members.shape, codes.shape[1]),
             _tensor((members < 0) * np.float32(-100)),
-            (xp.take(leading, words) * xp.take(groups, chosen)).sum(1) + xp.take(bias, chosen),
+            scores(words, chosen),
         )
+        wrong = (chances * _tensor(~np.isin(owners[words, None] * _KEY + members, right))).sum(1)
+        loss -= torch.log1p(-0.99999 * wrong) @ _tensor(importance[owners[words]])
+        proposed = chances[_tensor(pair_of[: len(ids)]), _tensor(labels.member[right_codes])]
+        missed = torch.zeros(len(wanted)).index_add(0, _tensor(ids), torch.log1p(-0.99999 * proposed))
+        found = torch.log(1e-20 - torch.expm1(missed))
+        return loss - found @ _tensor(importance[wanted // _KEY] * (counts > 0))
 
-        importance = np.fromiter(lessons.values(), np.float32)
-        is_wrong = ~np.isin(owners[words, None] * _KEY + members, np.concatenate([wanted, allowed]))
-        wrong = -torch.log1p(-0.99999 * (chances * _tensor(is_wrong)).sum(1)) @ _tensor(
-            importance[owners[words]]
+
+def _likely_pairs(states: Tensor, groups: Tensor, bias: Tensor) -> Array:
+    """Each word's likeliest categories, packed with the word. A chunk of scores fits in the cache."""
+    states, groups, bias = (each.to(_FAST) for each in (states, groups.T, bias))
+    found = []
+    for start in range(0, len(states), _CHUNK):
+        words, chosen = layout.likely_groups(
+            torch.addmm(bias, states[start : start + _CHUNK], groups).float().numpy()
         )
-        right = chances[_tensor(pair_of[: len(ids)]), _tensor(labels.member[right_codes])]
-        missed = torch.zeros(len(wanted)).index_add(0, _tensor(ids), torch.log1p(-0.99999 * right))
-        return wrong - torch.log(1e-20 - torch.expm1(missed)) @ _tensor(
-            importance[wanted // _KEY] * (counts > 0)
-        )
+        found.append((words + start) * _KEY + chosen)
+    return np.concatenate(found)
