@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .pipeline.settings import configure, set_overrides
     from .batch.files import code_file, open_coded
     from .batch.frames import code_frame
+    from .models.values import Proposal
     from .display import displacy_options
     from .report import write_report
     from .training.adaptation import adapt
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Certificate",
     "Coder",
+    "Proposal",
     "__version__",
     "adapt",
     "code_file",
@@ -38,6 +40,7 @@ __all__ = [
 # Every spacy.blank() imports this package, so the rest of it is imported on first use.
 _MODULES = {
     "Coder": "batch.coder",
+    "Proposal": "models.values",
     "adapt": "training.adaptation",
     "convert": "training.corpus",
     "evaluate": "analysis.evaluation",

@@ -39,7 +39,27 @@ def test_a_handful_of_corrections_breaks_nothing(tmp_path, nlp):
     assert evaluate(dev, model=office)["micro"]["f"] > evaluate(dev, model=nlp)["micro"]["f"] - 1
 
 
-def test_a_folder_of_other_files_is_not_written_over(tmp_path):
-    (tmp_path / "notes.txt").write_text("mine")
+def test_repeated_rows_put_no_word_in_the_pipeline(tmp_path, nlp):
+    rows = "".join(f"{n},Pneumonia at Quillfeather,J18.9\n" for n in range(5))
+    rows += "".join(f"same,Sepsis at Thistlewick ward {n},A41.9\n" for n in range(5))
+    (tmp_path / "few.csv").write_text("id,line_a,gold_codes\n" + rows)
+    adapt(tmp_path / "few.csv", tmp_path / "office", model=nlp, epochs=1)
+    content = b"".join(path.read_bytes() for path in (tmp_path / "office").rglob("*") if path.is_file()).lower()
+    assert b"quillfeath" not in content and b"thistlewick" not in content
+    adapt(tmp_path / "few.csv", tmp_path / "office", model=nlp, epochs=1)  # its own output may be replaced
+
+
+@pytest.mark.parametrize(("first", "second"), [("J18.9", "F03"), ("Pneumonia", "Dementia")])
+def test_a_file_with_only_the_underlying_cause_teaches_the_selector(tmp_path, nlp, first, second):
+    rows = "".join(f"{age},{first},{second},J18.9\n" for age in range(60, 100) for _ in range(3))
+    (tmp_path / "office.csv").write_text("age,line_a,line_b,gold_underlying\n" + rows)
+    office, text = adapt(tmp_path / "office.csv", tmp_path / "office", model=nlp), f"{first}\n{second}\nAge: 80"
+    assert nlp(text)._.icd10_underlying == "F03"
+    assert (office(text)._.icd10_underlying, office(text)._.icd10_rule) == ("J18.9", "learned")
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "config.cfg", "meta.json"])
+def test_a_folder_of_other_files_is_not_written_over(tmp_path, name):
+    (tmp_path / name).write_text("mine")
     with pytest.raises(InputError, match="is not a pipeline"):
         adapt(ROOT / "corpus/en/dev.csv", tmp_path)

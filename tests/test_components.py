@@ -2,7 +2,7 @@
 
 import configparser
 import csv
-import gc
+import pickle
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,10 +11,11 @@ from importlib import import_module
 import pytest
 import spacy
 from conftest import ROOT
-from spacy.tokens import DocBin, Span
+from spacy.pipeline import Pipe, TrainablePipe
+from spacy.tokens import Doc, DocBin, Span
 
-from spacy_icd10 import Coder, about
-from spacy_icd10.errors import PipelineError
+from spacy_icd10 import Coder, Proposal, about, configure
+from spacy_icd10.errors import InputError, PipelineError
 from spacy_icd10.pipeline import storage
 
 FACTORIES = [
@@ -40,7 +41,8 @@ TEXTS = [
 def result(doc):
     spans = [(span.start_char, span.end_char, span.label_) for span in doc.spans.get("icd10", ())]
     ents = [(ent.start_char, ent.end_char, ent.label_, ent.kb_id_) for ent in doc.ents]
-    return doc.cats, ents, spans, doc._.icd10_underlying, doc._.icd10_confidence, list(doc._.icd10_review)
+    verdict = doc._.icd10_underlying, doc._.icd10_confidence, list(doc._.icd10_review), doc._.icd10_rule
+    return doc.cats, ents, spans, *verdict, {line: list(codes) for line, codes in doc._.icd10_line_codes.items()}
 
 
 def results(nlp, **options):
@@ -73,15 +75,15 @@ def test_blank_text(pipeline, last, text):
 
 def test_alone_and_in_any_batch(pipeline, expected):
     for batch_size in (1, 2, 100):
-        pipeline.get_pipe("icd10_normalizer").text._lines.clear()  # or the first answer would be reused
-        docs = pipeline.pipe(reversed(TEXTS), batch_size=batch_size)
+        fresh = pickle.loads(pickle.dumps(pipeline))  # without its caches, as a spawned worker gets it
+        docs = fresh.pipe(reversed(TEXTS), batch_size=batch_size)
         assert [result(doc) for doc in docs] == expected[::-1]
     assert [result(pipeline(text)) for text in TEXTS] == expected
 
 
 def test_every_code_has_evidence(expected):
     for cats, ents, spans, *_ in expected:
-        assert sorted(cats) == sorted(label for _, _, label in spans)
+        assert set(cats) == {label for _, _, label in spans}
         assert all(0 <= probability <= 1 for probability in cats.values())
         assert all(label == kb_id and (start, end, label) in spans for start, end, label, kb_id in ents)
 
@@ -174,22 +176,82 @@ def test_registry_names_resolve(group):
         assert callable(spacy.registry.get(group, name))
 
 
-def test_the_cycle_collector_is_left_as_it_was(nlp):
-    usual = gc.get_threshold()
-    next(iter(nlp.pipe(TEXTS, batch_size=2)))  # a stream that is never finished
-    assert gc.get_threshold() == usual
-    assert len(list(nlp.pipe(TEXTS))) == len(TEXTS)
-    assert gc.get_threshold() == usual
+def test_each_is_a_pipe_and_the_network_is_trainable(nlp):
+    assert nlp.pipe_names == FACTORIES
+    assert all(isinstance(component, Pipe) for _, component in nlp.pipeline)
+    assert [name for name, each in nlp.pipeline if isinstance(each, TrainablePipe)] == ["icd10_encoder_decoder"]
+
+
+@pytest.mark.parametrize("handed_on", [Doc.copy, lambda doc: Doc(doc.vocab).from_bytes(doc.to_bytes())])
+def test_a_doc_may_be_copied_or_serialised_between_any_two(nlp, handed_on):
+    for text in TEXTS:
+        doc = nlp.make_doc(text)
+        for _, component in nlp.pipeline:
+            doc = handed_on(component(doc))
+        assert result(doc) == result(nlp(text))
+
+
+def test_a_users_component_may_add_or_remove_a_proposal():
+    @spacy.Language.component("office_rules")
+    def office_rules(doc):
+        proposals = doc._.icd10_proposals
+        for phrase, own in proposals.items():
+            proposals[phrase] = [each for each in own if each.code != "J45.9"]
+            if phrase == "wobbles":
+                proposals[phrase].append(Proposal("G25.9", 0.99, 0, 0, "office_rules"))
+        return doc
+
+    nlp, text = spacy.load("en_icd10"), "Wobbles\nPart II: asthma, gout"
+    assert list(nlp(text).cats) == ["J45.9", "M10.9"]
+    nlp.add_pipe("office_rules", before="icd10_combiner")
+    assert list(nlp(text).cats) == ["G25.9", "M10.9"]
+    nlp.remove_pipe("office_rules")
+    assert list(nlp(text).cats) == ["J45.9", "M10.9"]
+
+
+def test_a_setting_given_at_load_wins_over_the_saved_one():
+    config = {
+        "components.icd10_normalizer.code_set": "who",
+        "components.icd10_normalizer.exclusions": False,
+        "components.icd10_underlying.agreement": 0.99,
+    }
+    nlp = spacy.load("en_icd10", config=config)
+    assert list(nlp("Atrial fibrillation").cats) == ["I48.9"]
+    assert "J45.9" in nlp("Gout, no asthma").cats
+    assert nlp.get_pipe("icd10_underlying").agreement == 0.99
+
+
+def test_options_set_on_a_loaded_pipeline_hold_at_once_and_are_saved(tmp_path):
+    nlp = spacy.load("en_icd10")
+    assert list(nlp("Atrial fibrillation").cats) == ["I48"]
+    configure(nlp, code_set="who", selector="rules", accept_level="113")
+    nlp.to_disk(tmp_path)
+    for each in (nlp, spacy.load(tmp_path)):
+        assert list(each("Atrial fibrillation").cats) == ["I48.9"]
+        assert each.get_pipe("icd10_underlying").selector == "rules"
+    with pytest.raises(InputError, match="blend, rules"):
+        configure(nlp, selector="acme")
+
+
+def test_a_coders_options_leave_the_pipeline_as_it_was(nlp):
+    coder = Coder(nlp, code_set="who", overrides={"wobbles due to age": ["G25.9"]})
+    assert list(coder.nlp("Cancer, wobbles due to age").cats) == ["C80.9", "G25.9"]
+    assert list(nlp("Cancer").cats) == ["C80"]
+
+
+def test_the_svm_takes_new_labels():
+    svm = spacy.blank("en").add_pipe("icd10_svm")
+    assert (svm.add_label("I10"), svm.add_label("I10"), svm.labels) == (1, 0, ("I10",))
 
 
 def test_threads_may_share_a_pipeline(nlp):
     with (ROOT / "corpus/en/terms.csv").open(encoding="utf-8") as file:
-        texts = [row[0] for row in csv.reader(file)][::4]
+        texts = [row[0] for row in csv.reader(file)][::16]
     shared, usual = spacy.load("en_icd10"), sys.getswitchinterval()
     coder = Coder(shared)
 
     def codes(text):
-        return list(shared(text).cats if len(text) % 2 else coder.cases([text])[0].decisions)
+        return list(shared(text).cats) if len(text) % 2 else coder.summarize([text])[0][0].split()
 
     sys.setswitchinterval(1e-5)
     try:

@@ -20,34 +20,41 @@ def test_it_shows_each_component_and_the_result_that_coding_gives(nlp, coder):
     (coding,) = coder.code([CERTIFICATE])
     assert "Part II HTN -> hypertension age 71 sex M manner pending" in shown["Read as"]
     assert "line a Pneumonia J18.9" in shown["Dictionary terms"]
-    assert shown["Proposals"].startswith("code dictionary calibrator svm encoder_decoder combined result")
+    assert shown["Proposals"].startswith("phrase code dictionary calibrator svm encoder_decoder combined result")
     for assigned in coding.codes:
         assert f"{assigned.probability:.1%} given" in shown["Proposals"]
         assert f'"{assigned.evidence.words}"' in shown["Codes given"]
-    assert shown["Underlying cause"].startswith(f"{coding.underlying} {coding.confidence:.1%}")
-    assert f"highest of the {len(coding.codes)} codes" in shown["Underlying cause"]
+    assert shown["Line codes"] == "J18.9/C34.9*I10"
+    assert shown["Underlying cause"].startswith(f"C34.9 {coding.confidence:.1%}")
+    assert re.search("SP3: .* on line b can cause everything above it", shown["Underlying cause"])
     assert "manner pending" in shown["Review"]
     assert shown["Model"] == coder.name
 
 
 def test_it_says_when_an_override_won(nlp):
     shown = sections(explain("Lung cancer", model=nlp, overrides={"lung cancer": ["C34.1"]}, width=200))
-    assert re.search(r"C34\.9 [^A-Z]* replaced by an override", shown["Proposals"])
-    assert "an override gives this phrase this code" in shown["Codes given"]
-    assert "the only code" in shown["Underlying cause"]
+    assert re.search(r"C34\.9 [^A-Z]* refused: an override has these words", shown["Proposals"])
+    assert "an override gives these words this code" in shown["Codes given"]
 
 
-def test_it_says_when_a_rule_won(nlp):
+def test_it_says_why_a_code_was_edited_or_merged(nlp):
     shown = sections(explain("Acute myocardial infarction\nInterval a: 3 months", model=nlp, width=200))
     assert "interval a 91.3 days" in shown["Read as"]
-    assert re.search(r"I21\.9 [^A-Z]* replaced by a rule", shown["Proposals"])
-    assert re.search("I25.8 .* a coding rule derived it from I21.9", shown["Codes given"])
+    assert re.match(r"I25.8 .* gives I21.9: .* I21.9 .*I25.8", shown["Codes given"])
+    shown = sections(explain("Chronic kidney disease\nHypertension", model=nlp, width=200))
+    assert '"Chronic kidney disease" (line a) gives N18.9' in shown["Codes given"]
+    assert "I10 beside N18.9 is coded I12.0" in shown["Codes given"]
+
+
+def test_it_says_why_words_were_not_coded(nlp):
+    shown = sections(explain("Gout; family history of asthma", model=nlp, width=200))
+    assert "family history asthma (in the family: not coded)" in shown["Read as"]
 
 
 def test_it_explains_part_of_a_pipeline(nlp):
     with nlp.select_pipes(enable=["icd10_normalizer", "icd10_dictionary", "icd10_svm"]):
         shown = sections(explain("Pneumonia", model=nlp))
-    assert shown["Proposals"].startswith("code dictionary svm result J18.9")
+    assert shown["Proposals"].startswith("phrase code dictionary svm combined result pneumonia J18.9")
     assert shown["Underlying cause"] == "none"
 
 

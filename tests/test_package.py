@@ -1,6 +1,7 @@
 """What ships: the trained pipeline's files, and the shape of the source."""
 
 import ast
+import os
 import re
 import subprocess
 import sys
@@ -15,9 +16,11 @@ from spacy_icd10.codes.titles import title
 FILES = [path for path in (ROOT / "en_icd10").rglob("*") if path.is_file() and path.suffix != ".pyc"]
 # A module may import only from its own layer and those before it.
 LAYERS = [
-    "about collector errors values",
-    "certificate coding codes text",
-    "models mortality",
+    "about errors fixed_point memo values",
+    "certificate coding codes",
+    "text mortality",
+    "models",
+    "bridge legacy",
     "pipeline formats",
     "batch display",
     "analysis explain",
@@ -43,22 +46,29 @@ def test_every_valid_code_is_an_output(nlp):
     assert len(get_code_set("us").current) == 9434
 
 
-def test_coding_needs_no_torch_no_pickle_and_no_import():
+def test_coding_needs_no_heavy_library_pickle_network_or_home(tmp_path):
     script = """
 import sys
-sys.modules["torch"] = None
-import spacy
+for name in ("torch", "sklearn", "scipy", "onnxruntime", "pandas"):
+    sys.modules[name] = None
 def refuse(event, arguments):
-    assert event not in ("pickle.find_class", "socket.connect"), event
+    assert event not in ("pickle.find_class", "socket.connect", "socket.getaddrinfo"), event
+import spacy
 sys.addaudithook(refuse)
-print(*spacy.load("en_icd10")("pneumonia").cats, "sklearn" in sys.modules)
+print(*spacy.load("en_icd10")("pneumonia").cats)
+from spacy_icd10 import code_file
+print(code_file("corpus/certificates.csv", sys.argv[1]).certificates)
 """
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["J18.9", "False"]
+    (home := tmp_path / "home").mkdir()
+    command = [sys.executable, "-c", script, tmp_path / "coded.csv"]
+    env = {k: v for k, v in os.environ.items() if not k.startswith("XDG_")} | {"HOME": str(home)}
+    assert subprocess.check_output(command, text=True, env=env, cwd=ROOT).split() == ["J18.9", "20"]
+    assert not list(home.iterdir())
 
 
 def test_the_shipped_weights_load_back_into_the_trainable_network(nlp):
     other = spacy.load("en_icd10")
-    other.get_pipe("icd10_encoder_decoder").network.add_labels([])
+    other.get_pipe("icd10_encoder_decoder").model.resume([])
     text = "Hip fracture\nFall\nPart II: dementia, osteoporosis"
     assert other(text).cats == nlp(text).cats
 
@@ -72,3 +82,4 @@ def test_imports_point_one_way():
             if isinstance(node, ast.ImportFrom) and node.level == len(parts):
                 imported = (node.module or node.names[0].name).split(".")[0]
                 assert layer_of[imported] <= layer_of[parts[0]], f"{path} imports {imported}"
+                assert parts[0] != "mortality" or imported != "text", f"{path}: stage 2 sees no words"

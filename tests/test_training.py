@@ -12,10 +12,12 @@ import spacy
 import srsly
 from conftest import ROOT
 from spacy.training import Corpus, Example
-from thinc.api import Adam, fix_random_seed
+from thinc.api import SGD, Adam, fix_random_seed
 
 from spacy_icd10 import convert
+from spacy_icd10.bridge.support import supported
 from spacy_icd10.errors import InputError, PipelineError
+from spacy_icd10.text.grammar import get_grammar
 from spacy_icd10.training import export
 
 RARE_WORD = "Quillfeather"
@@ -27,9 +29,9 @@ def project(tmp_path_factory):
     for name in ("configs", "corpus"):
         shutil.copytree(ROOT / name, folder / name)
     shutil.copy(ROOT / "project.yml", folder)
-    rows = [f"x{n},70,F,natural,Pneumonia at {RARE_WORD},,,,,J18.9,J18.9\n" for n in range(2)]
-    rows += [f"a{n},70,F,accident,Lost at sea,,,,,W74,W74\n" for n in range(25)]
-    rows += [f"s{n},70,F,suicide,Lost at sea,,,,,X71,X71\n" for n in range(25)]
+    rows = [f"x{n},70,F,natural,Pneumonia at {RARE_WORD},,,,,J18.9,J18.9\n" for n in range(5)]
+    rows += [f"a{n},{40 + n},F,accident,Lost at sea,,,,,W74,W74\n" for n in range(25)]
+    rows += [f"s{n},{40 + n},F,suicide,Lost at sea,,,,,X71,X71\n" for n in range(25)]
     (folder / "mine.csv").write_text((folder / "corpus/en/train.csv").read_text() + "".join(rows))
     (folder / "terms.csv").write_text("phrase,codes\nthe grey wobbles,G25.9\n")
     settings = ["--vars.train", "mine.csv", "--vars.dictionary", "terms.csv", "--vars.steps", "40"]
@@ -66,12 +68,13 @@ def test_the_manner_and_a_users_terms_reach_the_model(trained):
         assert set(trained("grey wobbles").cats) == {"G25.9"}
 
 
-def test_the_wheel_holds_no_rare_word_and_no_local_path(project, trained, tmp_path):
+def test_what_training_saves_and_its_wheel_hold_no_rare_word_and_no_local_path(project, trained, tmp_path):
     (wheel,) = (project / "packages").glob("en_icd10_custom-*/dist/*.whl")
     with zipfile.ZipFile(wheel) as archive:
         content = b"".join(archive.read(name) for name in archive.namelist()).lower()
         archive.extractall(tmp_path)
-    assert RARE_WORD in trained.vocab.strings
+    saved = (path for path in (project / "training").rglob("*") if path.is_file())
+    content += b"".join(path.read_bytes() for path in saved).lower()
     for secret in (RARE_WORD[:8], str(project), "mine.csv", "prepared/"):
         assert secret.lower().encode() not in content
     assert b"requires-dist: en_icd10>=" in content
@@ -80,22 +83,27 @@ def test_the_wheel_holds_no_rare_word_and_no_local_path(project, trained, tmp_pa
 
 
 def test_a_package_may_not_replace_the_library(project):
-    with pytest.raises(PipelineError, match="would replace this library"):
+    with pytest.raises(PipelineError, match="would replace the shipped one"):
         export.package(project / "training/sample/model-best", project / "packages", "icd10", "1.0")
 
 
-def test_without_underlying_labels_the_fields_stay_empty():
-    nlp = spacy.blank("en")
-    for name in ("normalizer", "svm", "combiner", "underlying"):
-        nlp.add_pipe(f"icd10_{name}")
-    examples = [
+def examples_for(nlp):
+    return [
         Example.from_dict(nlp.make_doc(f"{text}\nAge: {age}"), {"cats": {code: 1.0}})
         for text, code in (("stroke", "I64"), ("asthma", "J45.9"))
         for age in range(20, 40)
     ]
-    nlp.initialize(lambda: examples)
+
+
+def test_without_underlying_labels_the_rules_select_and_nothing_is_accepted():
+    nlp = spacy.blank("en")
+    for name in ("normalizer", "svm", "combiner", "underlying"):
+        nlp.add_pipe(f"icd10_{name}")
+    nlp.initialize(lambda: examples_for(nlp))
     doc = nlp("asthma")
-    assert (list(doc.cats), doc._.icd10_underlying, doc._.icd10_confidence) == (["J45.9"], None, None)
+    assert (list(doc.cats), doc._.icd10_underlying, doc._.icd10_rule) == (["J45.9"], "J45.9", "SP1")
+    assert doc._.icd10_review_keys == ["low_confidence"]
+    assert nlp.config["training"]["before_to_disk"] == {"@callbacks": "icd10.SafeToShare.v1"}
 
 
 @pytest.mark.parametrize(
@@ -114,18 +122,32 @@ def test_a_bad_training_file_gets_one_line(tmp_path, content, message):
     assert "\n" not in str(error.value)
 
 
-def test_the_saved_weights_are_the_mean_of_the_last_evaluations():
-    def weights(steps, averaged):
-        fix_random_seed(0)
-        nlp = spacy.blank("en", config={"training": {"max_steps": 4, "eval_frequency": 2}})
-        nlp.add_pipe("icd10_normalizer")
-        coder = nlp.add_pipe("icd10_encoder_decoder", config={"model": {"buckets": 64}})
-        examples = [Example.from_dict(nlp.make_doc("stroke"), {"cats": {"I64": 1.0}})]
-        coder.initialize(lambda: examples, nlp=nlp, averaged_evaluations=averaged)
-        for _ in range(steps + 1):  # spaCy counts steps from 0
-            coder.update(examples, sgd=Adam(0.05))
-        return coder.network.state()["weights"]["group_scorer.groups"].astype(float)
+@pytest.mark.parametrize(("optimizer", "expected"), [(Adam(0.01), ["I64"]), (SGD(0.0), [])])
+def test_the_optimizer_trains_the_network(optimizer, expected):
+    fix_random_seed(0)
+    nlp = spacy.blank("en")
+    nlp.add_pipe("icd10_normalizer")
+    nlp.add_pipe("icd10_encoder_decoder", config={"model": {"buckets": 256}})
+    examples = examples_for(nlp)
+    nlp.initialize(lambda: examples)
+    for _ in range(15):
+        nlp.update(examples, sgd=optimizer)
+    assert list(nlp("stroke").cats) == expected
 
-    earlier, last = weights(2, 1), weights(4, 1)
-    assert abs(earlier - last).max() > 0.1
-    assert weights(4, 2) == pytest.approx((earlier + last) / 2, abs=0.002)
+
+@pytest.mark.parametrize(
+    ("code", "words", "expected"),
+    [
+        ("W18", "fall", "W19"),
+        ("W10", "fall down stairs", "W10"),
+        ("W18", "hip fracture", ""),
+        ("X72", "gunshot wound", "X74"),
+        ("X72", "pistol wound", "X72"),
+        ("V43.5", "blunt injuries", ""),
+        ("F11.9", "fentanyl toxicity", ""),
+        ("F11.9", "opioid use", "F11.9"),
+        ("F17.9", "lung cancer", ""),
+    ],
+)
+def test_a_label_is_reduced_to_what_its_words_support(code, words, expected):
+    assert supported(code, words, get_grammar("en")) == expected

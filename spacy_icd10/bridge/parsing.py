@@ -23,6 +23,8 @@ WHOLE = -1  # the slot of the one phrase of a certificate that is coded whole
 _FAMILIAR = 8
 _LONGEST_CACHED = 300
 
+Meanings = tuple[tuple[str, str], ...]  # abbreviations, each with what it stands for on one certificate
+
 
 class Vocabulary(NamedTuple):
     """What training teaches about reading text."""
@@ -74,15 +76,21 @@ class Parser:
         self.grammar, self.code_set, self.vocabulary, self.unit = grammar, code_set, vocabulary, unit
         known = vocabulary.known
         speller = Speller(known, [*vocabulary.real, *grammar.everyday]) if known and repair_typos else None
-        self.splitter = Splitter(
-            TextNormalizer(grammar, vocabulary.abbreviations, speller),
-            code_set.written,
-            exclusions=exclusions,
-            junctions=vocabulary.junctions,
-            substances=vocabulary.substances,
-            kept=Dictionary(dict.fromkeys(kept_whole, ())) if kept_whole else None,
-        )
-        self._ambiguous = re.compile(rf"\b(?:{'|'.join(sorted(grammar.ambiguous)).upper()})\b")
+        kept = Dictionary(dict.fromkeys(kept_whole, ())) if kept_whole else None
+
+        def splitter(meanings: Meanings) -> Splitter:
+            return Splitter(
+                TextNormalizer(grammar, {**vocabulary.abbreviations, **dict(meanings)}, speller),
+                code_set.written,
+                exclusions=exclusions,
+                junctions=vocabulary.junctions,
+                substances=vocabulary.substances,
+                kept=kept,
+            )
+
+        self._splitters: Memo[Meanings, Splitter] = Memo(splitter, 16)
+        self.splitter = self._splitters[()]
+        self._ambiguous = re.compile(rf"\b(?:{'|'.join(sorted(grammar.ambiguous))})\b")
         self._lines: Memo[str, Line] = Memo(self._line)
 
     @cached_property
@@ -95,25 +103,33 @@ class Parser:
         form, cached = Form(text), self._lines
         if self.unit != "phrase":
             return self._whole(form)
-        lines = [
-            (
-                slot,
-                start,
-                line,
-                cached[line] if slot != INJURY and len(line) < _LONGEST_CACHED else self._line(line, slot),
-            )
-            for slot, start, line in form.lines
-        ]
+        lines = []
+        for slot, start, written in form.lines:
+            is_usual = slot != INJURY and len(written) < _LONGEST_CACHED
+            line = cached[written] if is_usual else self._line(written, slot)
+            if line[3] and (meanings := self._other_meanings(line.ambiguous, form.facts)):
+                line = self._line(written, slot, meanings)
+            lines.append((slot, start, written, line))
         return Parsed(lines, form.facts, form.unreadable, form.too_long)
 
-    def _line(self, text: str, slot: int = 0) -> Line:
-        phrases = self.splitter(text, is_narrative=slot == INJURY or self.unit != "phrase")
+    def _other_meanings(self, abbreviations: Sequence[str], facts: Facts) -> Meanings:
+        """In a man, PPH is no postpartum hemorrhage."""
+        return tuple(
+            (short, meaning)
+            for short, meaning, youngest, oldest, sex in self.grammar.other_meanings
+            if short.upper() in abbreviations
+            and self.vocabulary.abbreviations
+            and (sex == facts.sex if sex else facts.age is not None and youngest <= facts.age < oldest)
+        )
+
+    def _line(self, text: str, slot: int = 0, meanings: Meanings = ()) -> Line:
+        phrases = self._splitters[meanings](text, slot == INJURY or self.unit != "phrase")
         coded = tuple([phrase[0] for phrase in phrases if phrase[2] is PRESENT or phrase[2] is REMOTE])
         if not coded:
             return Line(phrases, (), (), ())
         familiar = self._familiar
         unfamiliar = tuple([words for words in coded if not familiar.issuperset(words.split())])
-        return Line(phrases, coded, unfamiliar, tuple(self._ambiguous.findall(text)))
+        return Line(phrases, coded, unfamiliar, tuple(map(str.upper, self._ambiguous.findall(text.lower()))))
 
     def _whole(self, form: Form) -> Parsed:
         """As the papers read a certificate: one phrase, in which marks start the lines and state the facts."""

@@ -42,6 +42,7 @@ class Grammar:
         self.shorthand: dict[str, str] = data["shorthand"]
         self.final_acronyms: dict[str, str] = data["final_acronyms"]
         self.ambiguous = _set(data["ambiguous"])
+        self.other_meanings: list[tuple[str, str, float, float, str]] = data.get("other_meanings", [])
         self.record_tags = re.compile(data.get("record_tags", "(?!)"))
         self.everyday = _set(self.read("everyday.txt"))  # words that name no cause
 
@@ -68,8 +69,9 @@ class Grammar:
             re.compile(_unwrapped(data[key])) for key in ("remote", "primary", "intent")
         )
         self.who_wordings: dict[str, list[tuple[re.Pattern[str], str]]] = {}
-        for pattern, code, who_code in data.get("who_wordings", ()):
-            self.who_wordings.setdefault(code, []).append((re.compile(pattern), who_code))
+        for pattern, codes, who_code in data.get("who_wordings", ()):
+            for code in codes.split():
+                self.who_wordings.setdefault(code, []).append((re.compile(pattern), who_code))
         # Repair must not turn "excluded" into "occluded", nor "failing" into "falling".
         patterns = [rule["pattern"] for rule in data["assertions"]] + [self.due_to, self.gives_rise]
         self.keywords = self.assertion_cues.union(re.findall(r"[a-z]+", " ".join(patterns)))

@@ -69,16 +69,20 @@ class Splitter:
     def __call__(self, text: str, is_narrative: bool = False) -> tuple[Phrase, ...]:
         """A line's phrases, effects before their causes. A narrative is not cut at its connectors."""
         codes = written_codes.find_codes(text, self._written) if written_codes.HINT.search(text) else ()
+        if not codes:
+            return tuple(self._of_words(text, is_narrative))
         for start, end, _ in codes:
             text = text[:start] + ";".ljust(end - start) + text[end:]
-        phrases = self._of_words(text, is_narrative) if not codes or text.strip("; ") else []
-        if codes:
-            depths = [(phrase.offsets[0], phrase.depth) for phrase in phrases]
-            for start, end, code in codes:
-                depth = max([each for each in depths if each[0][0] < start], default=(0, 0))[1]
-                phrases.append(Phrase(code or "", ((start, end),), WRITTEN, depth))
-            phrases.sort(key=lambda phrase: (phrase.depth, phrase.offsets[0]))
-        return tuple(phrases)
+        written = [Phrase(code or "", ((start, end),), WRITTEN) for start, end, code in codes]
+        if not any(map(str.isalpha, text)):
+            return tuple(written)
+        forms, offsets = self.normalizer(text)
+        for index, phrase in enumerate(written):
+            before = [form for form, offset in zip(forms, offsets) if offset < phrase.offsets[0]]
+            connectors = self._connector.findall(" ".join(before) + " ")
+            written[index] = phrase._replace(depth=max(sum(map(self._directions.__getitem__, connectors)), 0))
+        phrases = self._of_words(text, is_narrative) + written
+        return tuple(sorted(phrases, key=lambda phrase: (phrase.depth, min(phrase.offsets))))
 
     def whole(self, text: str) -> str:
         """The asserted words of a term, as one phrase."""
@@ -122,7 +126,7 @@ class Splitter:
                     phrases.append(phrase._replace(assertion=REMOTE) if is_long_ago else phrase)
                     is_long_ago = False
             depth += self._directions[last_connector]
-        if len(phrases) > 1 and any(phrase.depth for phrase in phrases):
+        if len(phrases) > 1 and any([phrase.depth for phrase in phrases]):
             least = min(phrase.depth for phrase in phrases)
             phrases = sorted((p._replace(depth=p.depth - least) for p in phrases), key=lambda p: p.depth)
         return phrases

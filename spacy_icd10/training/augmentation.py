@@ -75,10 +75,7 @@ class Augmenter:
         kept = []
         for key, rivals in by_key.items():
             best = trusted.get(key) or max(rivals, key=lambda term: term.weight).codes
-            convert = parser.code_set.convert  # WHO's code may be finer than the certificates' own
-            agreed = [
-                t for t in rivals if not t.codes or t.codes[0] in best or convert(t.codes[0], None) in best
-            ]
+            agreed = [term for term in rivals if not term.codes or term.codes[0] in best]
             # An index gives "drowning" its injury alone, which would teach that it is no event.
             kept += [term for term in agreed if not any({*term.codes} < {*other.codes} for other in agreed)]
         return kept

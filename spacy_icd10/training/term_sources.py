@@ -85,16 +85,13 @@ def term_file(path: str | None, weight: float = 1.0) -> TermSource:
     return read
 
 
-def general_terms(path: str | None, weight: float = 1.0, finer: bool = False) -> TermSource:
-    """As `term_file`, for a list in standard ICD-10: a term is passed over if no code of the set fits it.
-
-    `finer` keeps codes that the set lacks, so that the pipeline can give them under another code set.
-    """
+def general_terms(path: str | None, weight: float = 1.0) -> TermSource:
+    """As `term_file`, for a list in standard ICD-10: a term is passed over if no code of the set fits it."""
 
     def read(code_set: CodeSet) -> Iterator[Term]:
         terms = term_file(path, weight)(get_code_set("custom")) if code_set.current else ()
         for term in terms:
-            codes = [code if finer else code_set.convert(code, None) for code in term.codes]
+            codes = [code_set.convert(code, None) for code in term.codes]
             if all(codes):
                 yield term._replace(codes=tuple(filter(None, codes)))
 
