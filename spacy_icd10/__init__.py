@@ -9,9 +9,11 @@ from .certificate import Certificate
 if TYPE_CHECKING:
     from .analysis.evaluation import evaluate
     from .analysis.tabulation import tabulate
-    from .batch.coder import Coder, set_overrides
+    from .batch.coder import Coder
+    from .pipeline.settings import configure, set_overrides
     from .batch.files import code_file, open_coded
     from .batch.frames import code_frame
+    from .models.values import Proposal
     from .display import displacy_options
     from .report import write_report
     from .training.adaptation import adapt
@@ -20,10 +22,12 @@ if TYPE_CHECKING:
 __all__ = [
     "Certificate",
     "Coder",
+    "Proposal",
     "__version__",
     "adapt",
     "code_file",
     "code_frame",
+    "configure",
     "convert",
     "displacy_options",
     "evaluate",
@@ -36,10 +40,12 @@ __all__ = [
 # Every spacy.blank() imports this package, so the rest of it is imported on first use.
 _MODULES = {
     "Coder": "batch.coder",
+    "Proposal": "models.values",
     "adapt": "training.adaptation",
     "convert": "training.corpus",
     "evaluate": "analysis.evaluation",
-    "set_overrides": "batch.coder",
+    "set_overrides": "pipeline.settings",
+    "configure": "pipeline.settings",
     "code_file": "batch.files",
     "code_frame": "batch.frames",
     "open_coded": "batch.files",
