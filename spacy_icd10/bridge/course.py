@@ -83,9 +83,13 @@ class Course:
             self.share = 0.0
         self.seen = [each for each in certificates if each.lot >= self.share]
         self.held_out = [each for each in certificates if each.lot < self.share]
-        self.coded = [each for each in self.seen if each.codes and each.parsed.coded()]
+        self.coded = [each for each in self.seen if self._teaches(each) and each.parsed.coded()]
         self._keys: Memo[str, list[str]] = Memo(lambda words: term_keys(parser.grammar.words(words)), 10**6)
         self._lessons: dict[str, list[Lesson]] = {}
+
+    def _teaches(self, each: LabelledCertificate) -> bool:
+        """The papers' models also learn from lines that earn no code."""
+        return bool(each.codes) or (self.parser.unit != "phrase" and not each.underlying)
 
     def count(self, items_of: Callable[[str], Iterable[Item]]) -> Counter[Item]:
         """In how many different certificates each item of a phrase stands. A repeated row counts once."""
@@ -204,7 +208,7 @@ class Course:
         """A lesson for each common phrase, and one in which the rare phrases share the remaining codes."""
         key = f"{each.wording} {each.codes}"
         if key not in self._lessons:
-            self._lessons[key] = self._split(each) if each.codes else []
+            self._lessons[key] = self._split(each) if self._teaches(each) else []
         return self._lessons[key]
 
     def _split(self, each: LabelledCertificate) -> list[Lesson]:

@@ -78,12 +78,7 @@ def limsi_systems(nlp: Language) -> Iterator[tuple[str, Language]]:
 
 def score(nlp: Language, corpus: Path, ignore: Collection[str] = ()) -> Scores:
     docs = list(DocBin().from_disk(corpus).get_docs(spacy.blank(nlp.lang or "").vocab))
-    coder = Coder(nlp)
-    given = [
-        list(case.decisions or ())
-        for batch in spacy.util.minibatch(docs, 2000)
-        for case in coder.cases([doc.text for doc in batch])
-    ]
+    given = [[code for code, *_ in plain[0]] for plain in Coder(nlp).code_texts([doc.text for doc in docs])]
     tally = Tally(zip(map(gold_codes, docs), given), ignore=ignore)
     scores = tally.micro()._asdict() | {f"external_{k}": v for k, v in tally.external()._asdict().items()}
     return {name: round(value, 2) for name, value in (scores | {"macro_f": tally.macro().f}).items()}

@@ -9,6 +9,7 @@ from spacy.tokens import DocBin
 
 from ..certificate import Form
 from ..errors import InputError
+from ..text.grammar import get_grammar
 from ..text.normalizer import TextNormalizer
 
 WIDTH = 200
@@ -31,13 +32,13 @@ def train_vectors(text: Path, output: Path, language: str = "en", width: int = W
     """
     from gensim.models.word2vec import LineSentence, Word2Vec
 
-    normalizer = TextNormalizer(language, exclusions=False)
+    normalizer = TextNormalizer(get_grammar(language))
     model = Word2Vec(sg=0, vector_size=width, window=10, negative=5, min_count=_FEWEST_OCCURRENCES, workers=1)
     with TemporaryDirectory() as folder:  # the text may not fit in memory, and is read eleven times
         words = Path(folder, "words.txt")
         with words.open("w", encoding="utf-8") as file:
             for document in _documents(text, language):
-                print(*(word.form for word in normalizer.analyze(document).words), file=file)
+                print(*normalizer(document)[0], file=file)
         sentences = LineSentence(str(words))
         model.build_vocab(sentences)
         if not len(model.wv):

@@ -1,59 +1,90 @@
-"""The KFU network in PyTorch."""
+"""The KFU network's layers, in PyTorch, as functions of its parameters."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import repeat
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
+from torch.nn import functional
+from torch.nn.utils.rnn import pack_sequence
+
+Weights = Mapping[str, Tensor]
 
 _OUTPUT_NORM = 6.0
 _TIE = 0.04
+_DIRECTIONS = ("forwards", "backwards")
 
 
-class EncoderDecoder(nn.Module):
-    def __init__(
-        self, words: int, embedding: int, encoder: int, decoder: int, extras: int, outputs: int
-    ) -> None:
-        super().__init__()
-        self.words = nn.Embedding(words, embedding, padding_idx=0)
-        self.forwards = nn.LSTM(embedding, encoder, batch_first=True)
-        self.backwards = nn.LSTM(embedding, encoder, batch_first=True)
-        # The decoder is an LSTM whose input is the same at every step, so that half of it is computed once.
-        self.decoder_input = nn.Linear(2 * encoder + extras, 4 * decoder)
-        self.decoder_state = nn.Linear(decoder, 4 * decoder, bias=False)
-        self.output = nn.Linear(decoder, outputs)
-        self.dropout = nn.Dropout()
+def initial_weights(
+    words: int, embedding: int, encoder: int, decoder: int, extras: int, counts: Tensor, compared: Tensor
+) -> dict[str, Tensor]:
+    """Starts each output at its frequency in `counts`, and points the first extras at the outputs `compared`.
 
-    @torch.no_grad()
-    def start_from(self, counts: Tensor, outputs_of_extras: Tensor) -> None:
-        """Starts each output at its frequency, and points the first extras at their outputs.
+    From a random start a rare code's similarity would take many epochs to find its output.
+    """
 
-        From a random start a rare code's similarity would take many epochs to find its output.
-        """
-        width = self.output.in_features
-        directions = torch.randn_like(self.output.weight)
-        self.output.weight.copy_(directions * _OUTPUT_NORM / width**0.5)
-        self.output.bias.copy_(counts.log() / 2)
-        content = self.decoder_input.weight.chunk(4)[2][:, 2 * self.forwards.hidden_size :]
-        content[:, : len(outputs_of_extras)] = directions[outputs_of_extras].T * _TIE
+    def uniform(fan: int, *shape: int) -> Tensor:
+        return torch.empty(shape).uniform_(-(fan**-0.5), fan**-0.5)
 
-    def forward(self, words: Tensor, lengths: Tensor, extras: Tensor) -> Iterator[Tensor]:
-        """The decoder's state for the first code, the second, and so on without end."""
-        rows, last = torch.arange(len(words)), lengths - 1
-        reversed_words = words.gather(1, (last[:, None] - torch.arange(words.shape[1])).clamp(min=0))
-        states = [
-            lstm(self.words(ids))[0][rows, last]
-            for lstm, ids in ((self.forwards, words), (self.backwards, reversed_words))
-        ]
-        gates = constant = self.decoder_input(torch.cat([self.dropout(torch.cat(states, 1)), extras], 1))
-        cell = torch.zeros(())
-        while True:
-            admit, forget, content, show = gates.chunk(4, 1)
-            cell = (forget + 1).sigmoid() * cell + admit.sigmoid() * content.tanh()
-            hidden = show.sigmoid() * cell.tanh()
-            yield hidden
-            gates = constant + self.decoder_state(hidden)
+    directions = torch.randn(len(counts), decoder)
+    weights = {
+        "words.weight": torch.randn(words, embedding) * 0.3,
+        "output.weight": directions * _OUTPUT_NORM / decoder**0.5,
+        "output.bias": counts.log() / 2,
+    }
+    for name, inputs, width in (
+        *((name, embedding, encoder) for name in _DIRECTIONS),
+        ("decoder", 2 * encoder + extras, decoder),
+    ):
+        weights[f"{name}_input.weight"] = uniform(inputs, 4 * width, inputs)
+        weights[f"{name}_input.bias"] = torch.zeros(4 * width)
+        weights[f"{name}_state.weight"] = uniform(width, 4 * width, width)
+    content = weights["decoder_input.weight"].chunk(4)[2][:, 2 * encoder :]
+    content[:, : len(compared)] = directions[compared].T * _TIE
+    return weights
 
-    def scores(self, hidden: Tensor) -> Tensor:
-        """Output 0 ends the list of codes."""
-        scores: Tensor = self.output(self.dropout(hidden))
-        return scores
+
+def _linear(weights: Weights, name: str, rows: Tensor) -> Tensor:
+    return functional.linear(rows, weights[f"{name}.weight"], weights.get(f"{name}.bias"))
+
+
+def _lstm(weights: Weights, name: str, steps: Iterable[Tensor]) -> Iterator[Tensor]:
+    """The state after each step, given the input's share of the gates. The last rows may end early."""
+    hidden = cell = None
+    for gates in steps:
+        if hidden is not None:
+            gates = gates + _linear(weights, f"{name}_state", hidden[: len(gates)])
+        admit, forget, content, show = gates.chunk(4, 1)
+        added = admit.sigmoid() * content.tanh()
+        cell = added if cell is None else (forget + 1).sigmoid() * cell[: len(gates)] + added
+        yield (hidden := show.sigmoid() * cell.tanh())
+
+
+def encode(weights: Weights, lines: Sequence[Sequence[int]], extras: Tensor, dropout: float) -> Tensor:
+    """The decoder's input to its gates, which is the same at every step."""
+    states = []
+    for name, step in zip(_DIRECTIONS, (1, -1)):
+        words, sizes, _, order = pack_sequence([torch.tensor(ids[::step]) for ids in lines], False)
+        gates = _linear(weights, f"{name}_input", functional.embedding(words, weights["words.weight"]))
+        last = (sizes.cumsum(0) - sizes)[[len(ids) - 1 for ids in lines]] + order
+        states.append(torch.cat(list(_lstm(weights, name, gates.split(sizes.tolist()))))[last])
+    read = functional.dropout(torch.cat(states, 1), dropout)
+    return _linear(weights, "decoder_input", torch.cat([read, extras.to(read.dtype)], 1))
+
+
+def loss(
+    weights: Weights, encoded: Tensor, outputs: Sequence[Sequence[int]], importance: Tensor, dropout: float
+) -> Tensor:
+    """The cross-entropy of each line's list of outputs, times its importance, summed."""
+    targets, sizes, order, _ = pack_sequence([torch.tensor(own) for own in outputs], False)
+    encoded, importance, counts = encoded[order], importance[order], sizes.tolist()
+    states = torch.cat(list(_lstm(weights, "decoder", (encoded[:n] for n in counts))))
+    scores = _linear(weights, "output", functional.dropout(states, dropout)).float()
+    losses = functional.cross_entropy(scores, targets, reduction="none")
+    return losses @ torch.cat([importance[:n] for n in counts])
+
+
+def decode(weights: Weights, encoded: Tensor) -> Iterator[Tensor]:
+    """The probabilities of the first output, the second, and so on without end. Output 0 ends the list."""
+    for state in _lstm(weights, "decoder", repeat(encoded)):
+        yield _linear(weights, "output", state).softmax(1)

@@ -1,28 +1,27 @@
-"""Training and running the KFU network. Both need PyTorch."""
+"""The KFU network as a Thinc model. Training it and coding with it both need PyTorch."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...errors import PipelineError
-from ...text.line import CONTENT
+from ...text.grammar import Grammar
+from ...text.words import CONTENT, MARK, term_key
 from ...values import MANNERS
 from ..arrays import Array
-from ..case import Case, Proposal, State
-from ..logistic import logit
-from ..network import Material, require_torch
+from ..network import Material, Network, require_torch
+from ..values import Guess, Lesson, State
 from .similarity import Similarities
 
-_FEWEST_CERTIFICATES = 3
 _MOST_CODES = 20
 _CHUNK = 128
 _LEAST_PROPOSED = 0.05
 # A few small cosines stand beside a thousand encoder states, and would learn far more slowly.
 _COSINE_GAIN = 20
-_METADATA = 3 + len(MANNERS) + 1
+_UNKNOWN = 1  # the row of any word that the network does not know
 
 
 class Settings(NamedTuple):
@@ -33,136 +32,148 @@ class Settings(NamedTuple):
     metadata: bool
 
 
-def _forms(case: Case) -> list[str]:
-    return [word.form for line in case.read for word in line.words]
+def _forms(phrase: str) -> list[str]:
+    return [form for form in phrase.split() if form[0] != MARK]
 
 
-def _metadata(case: Case) -> list[float]:
-    about = [case.age is not None, (case.age or 0) / 100, case.sex == "M", case.sex == "F"]
-    return [*about, *(case.manner == manner for manner in MANNERS)]
+def _metadata(phrase: str) -> list[float]:
+    facts = dict(form[1:].partition("=")[::2] for form in phrase.split() if form[0] == MARK)
+    return [
+        "age" in facts,
+        float(facts.get("age", 0)) / 100,
+        *(facts.get("sex") == sex for sex in "MF"),
+        *(facts.get("manner") == manner for manner in MANNERS),
+    ]
 
 
-class SequenceNetwork:
+class SequenceNetwork(Network):
     def __init__(self, settings: Settings) -> None:
+        super().__init__("icd10_lstm")
         self.settings = settings
-        self.labels: list[str] = []
 
-    def _build(self, words: Sequence[str], similarities: Similarities | None) -> None:
-        torch = require_torch()
-        from .modules import EncoderDecoder
-
-        self._words = {word: row for row, word in enumerate(words, 2)}  # 0 pads, 1 is any other word
+    def _know(self, grammar: Grammar, words: Sequence[str], similarities: Similarities | None) -> None:
+        self.grammar, self._similarities = grammar, similarities
+        self._words = {word: row for row, word in enumerate(words, _UNKNOWN + 1)}
         self._outputs = {code: row for row, code in enumerate(self.labels, 1)}
-        self._similarities = similarities
-        extras = (len(similarities.documents) if similarities else 0) + _METADATA * self.settings.metadata
-        self._module = EncoderDecoder(len(words) + 2, *self.settings[:3], extras, len(self.labels) + 1)
-        self._optimizer = torch.optim.Adam(self._module.parameters(), fused=True)
 
-    def initialize(self, material: Material) -> None:
-        self.labels = sorted({code for case in material.cases for code in case.gold})
-        seen = Counter(form for case in material.cases for form in dict.fromkeys(_forms(case)))
-        words = [w for w, n in seen.items() if n >= _FEWEST_CERTIFICATES or material.vector_of(w) is not None]
+    def start(self, material: Material) -> None:
+        torch = require_torch()
+        from .modules import initial_weights
+
+        settings, self.labels = self.settings, material.labels
+        seen = {form for each in material.lessons for phrase in each.phrases for form in _forms(phrase)}
+        vectors = {form: material.vector_of(form) for form in sorted(seen)}
+        words = [form for form, vector in vectors.items() if form in material.storable or vector is not None]
         # A code that is never an output needs no similarity.
         known = set(self.labels)
         entries = {term: tuple(c for c in codes if c in known) for term, codes in material.dictionary.items()}
-        if self.settings.cosine and not any(entries.values()):
+        if settings.cosine and not any(entries.values()):
             raise PipelineError(
                 "The cosine vector needs icd10_dictionary earlier in the pipeline, with terms for the codes."
             )
-        self._build(words, Similarities.from_dictionary(entries) if self.settings.cosine else None)
-        torch = require_torch()
-        counts = Counter(code for case in material.cases for code in case.gold)
+        self._know(material.grammar, words, Similarities.from_dictionary(entries) if settings.cosine else None)
+        counts = Counter(code for each in material.lessons for code in each.codes)
         compared = self._similarities.documents if self._similarities else ()
-        self._module.start_from(
-            torch.tensor([len(material.cases), *(counts[code] for code in self.labels)]),
+        weights = initial_weights(
+            len(words) + _UNKNOWN + 1,
+            *settings[:3],
+            self._extras([""]).shape[1],
+            torch.tensor([len(material.lessons), *(counts[code] or 1 for code in self.labels)]),
             torch.tensor([self._outputs[code] for code in compared], dtype=torch.long),
         )
-        table = self._module.words.weight.detach().numpy()
-        table *= 0.3
+        for name, tensor in weights.items():
+            self.set_param(name, tensor.numpy())
+        table = weights["words.weight"].numpy()
         for word, row in self._words.items():
-            if (vector := material.vector_of(word)) is not None:
+            if (vector := vectors[word]) is not None:
                 if len(vector) != table.shape[1]:
                     raise PipelineError(f"The vectors have {len(vector)} dimensions, not {table.shape[1]}.")
                 table[row] = vector
 
-    def add_labels(self, labels: Sequence[str]) -> None:
+    def resume(self, labels: Sequence[str]) -> None:
         raise PipelineError("Only the parallel decoder can be adapted. Train the KFU network afresh.")
 
-    def _states(self, cases: Sequence[Case]) -> Any:
-        torch = require_torch()
-        ids = [torch.tensor([self._words.get(form, 1) for form in _forms(case)] or [1]) for case in cases]
-        extras = [np.zeros((len(cases), 0), np.float32)]
+    def _extras(self, phrases: Sequence[str]) -> Array:
+        """What the decoder is given beside the encoder's states."""
+        extras = [np.zeros((len(phrases), 0), np.float32)]
         if self._similarities:
-            texts = [" ".join(line.key() for line in case.read) for case in cases]
-            extras.append(self._similarities(texts) * _COSINE_GAIN)
+            keys = [term_key(self.grammar.words(" ".join(_forms(phrase)))) for phrase in phrases]
+            extras.append(self._similarities(keys) * _COSINE_GAIN)
         if self.settings.metadata:
-            extras.append(np.array([_metadata(case) for case in cases], np.float32))
-        words = torch.nn.utils.rnn.pad_sequence(ids, batch_first=True)
-        return self._module(
-            words, torch.tensor([len(row) for row in ids]), torch.from_numpy(np.hstack(extras))
-        )
+            extras.append(np.array(list(map(_metadata, phrases)), np.float32))
+        return np.hstack(extras)
 
-    def learn(self, cases: Sequence[Case], dropout: float) -> float:
+    def _weights(self) -> dict[str, Any]:
+        """Tensors that share the memory of Thinc's parameters."""
+        from_numpy = require_torch().from_numpy
+        return {name: from_numpy(self.get_param(name)) for name in self.param_names}
+
+    def _encode(self, weights: Mapping[str, Any], phrases: Sequence[str], dropout: float = 0.0) -> Any:
+        from .modules import encode
+
+        lines = [[self._words.get(form, _UNKNOWN) for form in _forms(each)] or [_UNKNOWN] for each in phrases]
+        return encode(weights, lines, require_torch().from_numpy(self._extras(phrases)), dropout)
+
+    def learn(self, lessons: Mapping[Lesson, float], dropout: float) -> float:
         torch = require_torch()
-        self._module.train()
-        self._module.dropout.p = dropout
-        lists = [
-            torch.tensor([*(self._outputs[c] for c in case.gold if c in self._outputs), 0]) for case in cases
-        ]
-        targets = torch.nn.utils.rnn.pad_sequence(lists, padding_value=-1)
-        hidden = torch.stack(list(islice(self._states(cases), len(targets))))
-        scores = self._module.scores(hidden[targets >= 0])
-        # Summed, so that a line weighs the same in a small batch as in a large one.
-        loss = torch.nn.functional.cross_entropy(scores, targets[targets >= 0], reduction="sum")
-        loss.backward()
-        return float(loss.item()) / len(cases)
+        from .modules import loss
 
-    def finish_update(self, learn_rate: float) -> None:
-        self._optimizer.param_groups[0]["lr"] = learn_rate
-        self._optimizer.step()
-        self._optimizer.zero_grad()
+        # Several times as fast where the processor has it, and far slower where it has not.
+        precision = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+        weights = {name: tensor.to(precision).requires_grad_() for name, tensor in self._weights().items()}
+        encoded = self._encode(weights, [" , ".join(each.phrases) for each in lessons], dropout)
+        outputs = [[*(self._outputs[c] for c in each.codes if c in self._outputs), 0] for each in lessons]
+        total = loss(weights, encoded, outputs, torch.tensor([*map(float, lessons.values())]), dropout)
+        total.backward()
+        for name, tensor in weights.items():
+            if not self.has_grad(name):
+                self.set_grad(name, np.zeros_like(self.get_param(name)))
+            if tensor.grad is not None:
+                torch.from_numpy(self.get_grad(name)).add_(tensor.grad)
+        return float(total.item()) / sum(lessons.values())
 
-    def predict(self, cases: Sequence[Case]) -> list[dict[str, Proposal]]:
-        self._module.eval()
-        results: list[dict[str, Proposal]] = [{} for _ in cases]
-        order = sorted(range(len(cases)), key=lambda index: len(_forms(cases[index])))
+    def guess(self, phrases: Sequence[str]) -> list[list[Guess]]:
+        guesses: list[list[Guess]] = [[] for _ in phrases]
+        order = sorted(range(len(phrases)), key=lambda index: len(phrases[index]))
         for start in range(0, len(order), _CHUNK):
             chunk = order[start : start + _CHUNK]
-            chances = self._chances([cases[index] for index in chunk])
+            chances = self._chances([phrases[index] for index in chunk])
             for row, label in np.argwhere(chances >= _LEAST_PROPOSED).tolist():
                 code = self.labels[label]
-                if evidence := self._evidence(cases[chunk[row]], code):
-                    results[chunk[row]][code] = logit(float(chances[row, label])), *evidence
-        return results
+                if (at := self._evidence(phrases[chunk[row]], code)) is not None:
+                    guesses[chunk[row]].append((code, float(chances[row, label]), at, at))
+        return guesses
 
-    def _chances(self, cases: Sequence[Case]) -> Array:
-        """[cases, codes], summed over the list's places: a sure code is often unsure of its place."""
-        torch = require_torch()
-        chances, goes_on = torch.zeros(len(cases), len(self.labels)), torch.ones(len(cases), 1)
-        with torch.no_grad():
-            for hidden in islice(self._states(cases), _MOST_CODES):
-                step = self._module.scores(hidden).softmax(1) * goes_on
-                chances += step[:, 1:]
-                goes_on -= step[:, :1]
-                # Row by row, so that a result does not depend on its batch.
-                goes_on[goes_on < _LEAST_PROPOSED] = 0
-                if not goes_on.any():
-                    break
+    def _chances(self, phrases: Sequence[str]) -> Array:
+        """[phrases, codes], summed over the list's places: a sure code is often unsure of its place."""
+        torch, weights = require_torch(), self._weights()
+        from .modules import decode
+
+        chances, goes_on = torch.zeros(len(phrases), len(self.labels)), torch.ones(len(phrases), 1)
+        for step in islice(decode(weights, self._encode(weights, phrases)), _MOST_CODES):
+            chances += step[:, 1:] * goes_on
+            goes_on -= step[:, :1] * goes_on
+            # Row by row, so that a result does not depend on its batch.
+            goes_on[goes_on < _LEAST_PROPOSED] = 0
+            if not goes_on.any():
+                break
         result: Array = chances.clamp(max=0.999).numpy()
         return result
 
-    def _evidence(self, case: Case, code: str) -> tuple[int, int, int] | None:
+    def _evidence(self, phrase: str, code: str) -> int | None:
         """The network points at no words, so this is the word most like the code's terms."""
-        words = [
-            (self._similarities.weight(code, word.stem) if self._similarities else 0.0, -line, -position)
-            for line, read in enumerate(case.read)
-            for position, word in enumerate(read.words)
-            if word.kind == CONTENT
-        ]
-        if not words:
-            return None
-        _, line, position = max(words)
-        return -line, -position, -position
+        words, similarities = self.grammar.words(phrase), self._similarities
+        return max(
+            (position for position, word in enumerate(words) if word.kind == CONTENT),
+            key=lambda position: similarities.weight(code, words[position].stem) if similarities else 0.0,
+            default=None,
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SequenceNetwork, (self.settings,), (self.state(), self.grammar) if self.param_names else None
+
+    def __setstate__(self, saved: tuple[State, Grammar]) -> None:
+        self.load(*saved)
 
     def state(self) -> State:
         return {
@@ -170,12 +181,11 @@ class SequenceNetwork:
             "labels": self.labels,
             "words": list(self._words),
             "documents": self._similarities and self._similarities.documents,
-            "weights": {name: tensor.numpy() for name, tensor in self._module.state_dict().items()},
+            "weights": {name: self.get_param(name) for name in self.param_names},
         }
 
-    def load(self, state: State) -> None:
+    def load(self, state: State, grammar: Grammar) -> None:
         self.settings, self.labels = Settings(*state["settings"]), state["labels"]
-        self._build(state["words"], state["documents"] and Similarities(state["documents"]))
-        self._module.load_state_dict(
-            {name: require_torch().tensor(a) for name, a in state["weights"].items()}
-        )
+        self._know(grammar, state["words"], state["documents"] and Similarities(state["documents"]))
+        for name, array in state["weights"].items():
+            self.set_param(name, array.copy())  # a saved array is read-only
