@@ -3,7 +3,7 @@
 from .draft import Draft
 from .tables import Codes, Forms
 
-_NEONATAL = 28 / 365.25 - 1e-9
+NEONATAL = 28 / 365.25 - 1e-9
 _FIRST_WEEK = 7 / 365.25
 
 # The codes on the left all but vanish from NCHS's and Brazil's lines at ages under 28 days.
@@ -58,7 +58,7 @@ def infant_forms(draft: Draft) -> None:
         return
     for entry in draft.worded(INFANT_FORMS):
         draft.recode(entry, INFANT_FORMS[entry.code], "the death is an infant's")
-    if age < _NEONATAL if age else is_perinatal:
+    if age < NEONATAL if age else is_perinatal:
         _newborn_forms(draft, age)
 
 
