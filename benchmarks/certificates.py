@@ -9,7 +9,8 @@ from spacy_icd10 import Certificate
 
 Row = dict[str, str]
 
-MINNESOTA = Path(__file__).parents[2] / "shared" / "data" / "minnesota"
+DATA = Path(__file__).parents[2] / "shared" / "data"
+MINNESOTA = DATA / "minnesota"
 PART1 = ("line_a", "line_b", "line_c", "line_d")
 LINES = (*PART1, "part2")
 _NEW_LINES = 1 / 3
@@ -32,9 +33,8 @@ def write(path: Path, rows: Iterable[Row]) -> Path:
 
 
 def text_of(row: Row) -> str:
-    return Certificate(
-        [row[name] for name in PART1], row["part2"], row["age"], manner=row["manner"]
-    ).to_text()
+    facts = {name: row.get(name, "") for name in ("part2", "age", "sex", "manner", "injury")}
+    return Certificate([row.get(name, "") for name in PART1], **facts).to_text()
 
 
 def recombined(rows: Sequence[Row], count: int, *, new_words: bool = False) -> Iterator[Row]:

@@ -18,7 +18,7 @@ _STEMMER = Stemmer.Stemmer("english")
 
 
 def _phrases(row: Row) -> list[str]:
-    return re.split("[,;]", ";".join(row[name] for name in LINES))
+    return re.split("[,;]", ";".join(row.get(name, "") for name in (*LINES, "injury")))
 
 
 def _stems_and_pairs(row: Row) -> list[str]:

@@ -1,6 +1,11 @@
-"""One measurement, in a process that has seen nothing else: timed.py INTERFACE MODEL FILE prints it."""
+"""One measurement in a fresh process: `timed.py INTERFACE MODEL FILE WARM_UP` prints it.
+
+Each interface first codes the certificates of WARM_UP, and is then timed on those of FILE.
+"""
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -11,65 +16,59 @@ import spacy
 from spacy_icd10 import code_frame
 
 
-def peer(model: str, file: Path) -> float:
+def _rate(read: Callable, code: Callable, file: Path, warm_up: Path) -> float:
+    code(read(warm_up))
+    given = read(file)
+    start = perf_counter()
+    code(given)
+    return len(given) / (perf_counter() - start)
+
+
+def _texts(file: Path) -> list[str]:
+    return list(map(certificates.text_of, certificates.read(file)))
+
+
+def peer(model: str, *files: Path) -> float:
     import joblib
 
-    code, rows = joblib.load(model), certificates.read(file)
-    code([dict.fromkeys(rows[0], "sepsis")])
-    start = perf_counter()
-    code(rows)
-    return len(rows) / (perf_counter() - start)
+    return _rate(certificates.read, joblib.load(model), *files)
 
 
-def _loaded(model: str) -> spacy.Language:
+def pipe(model: str, *files: Path) -> float:
     nlp = spacy.load(model)
-    nlp("sepsis")  # the rest of loading, which `start` times
-    return nlp
+    return _rate(_texts, lambda texts: sum(1 for _ in nlp.pipe(texts)), *files)
 
 
-def pipe(model: str, file: Path) -> float:
-    nlp, texts = _loaded(model), list(map(certificates.text_of, certificates.read(file)))
-    start = perf_counter()
-    count = sum(1 for _ in nlp.pipe(texts))
-    return count / (perf_counter() - start)
-
-
-def frame(model: str, file: Path) -> float:
+def frame(model: str, *files: Path, **options: str) -> float:
     import pandas as pd
 
-    nlp, table = _loaded(model), pd.read_csv(file)
-    start = perf_counter()
-    return len(code_frame(table, model=nlp)) / (perf_counter() - start)
+    return _rate(pd.read_csv, partial(code_frame, model=spacy.load(model), **options), *files)
 
 
-def single(model: str, file: Path) -> float:
+def rules(model: str, *files: Path) -> float:
+    return frame(model, *files, selector="rules")
+
+
+def single(model: str, file: Path, warm_up: Path) -> float:
     """The median milliseconds for one certificate."""
-    nlp, times = _loaded(model), []
-    for text in map(certificates.text_of, certificates.read(file)[:1000]):
+    nlp, times = spacy.load(model), []
+    list(map(nlp, _texts(warm_up)))
+    for text in _texts(file)[:1000]:
         start = perf_counter()
         nlp(text)
         times.append(perf_counter() - start)
     return 1000 * median(times)
 
 
-def fit_svm(config: str, file: Path) -> float:
-    """Seconds from rows to a fitted icd10_svm, the tuning of its threshold included."""
-    from spacy.training import Example
-
-    rows = certificates.read(file)
-    start = perf_counter()
-    nlp = spacy.blank("en")
-    nlp.add_pipe("icd10_normalizer")
-    nlp.add_pipe("icd10_svm", config={"features": config})
-    examples = []
-    for row in rows:
-        doc = nlp.make_doc(certificates.text_of(row))
-        doc.cats = dict.fromkeys(row["gold_codes"].split(), 1.0)
-        examples.append(Example(doc, doc))
-    nlp.initialize(lambda: examples)
-    return perf_counter() - start
+def new_phrases(model: str, file: Path, warm_up: Path) -> float:
+    """The percentage of a file's phrases that the models have to read: each new one, the first time."""
+    normalizer = spacy.load(model).get_pipe("icd10_normalizer")
+    before, timed = (
+        [w for each in normalizer.predict(_texts(f)) for w in each.coded()] for f in (warm_up, file)
+    )
+    return 100 * len(set(timed).difference(before)) / len(timed)
 
 
 if __name__ == "__main__":
-    interfaces = {each.__name__: each for each in (peer, pipe, frame, single, fit_svm)}
-    print(interfaces[sys.argv[1]](sys.argv[2], Path(sys.argv[3])))
+    interfaces = {each.__name__: each for each in (peer, pipe, frame, rules, single, new_phrases)}
+    print(interfaces[sys.argv[1]](sys.argv[2], *map(Path, sys.argv[3:])))
