@@ -114,7 +114,11 @@ def without_selection(reading: Reading, code_set: CodeSet, rules: bool) -> Verdi
         origins = tuple(Origin(n, "" if code == m.code else "the code of that year") for n, m, code in in_use)
         first = {mention.code: index for index, mention in reversed(list(enumerate(edited)))}
         codes, left_out = tuple(RecordCode(c, (n,)) for c, n in sorted(first.items(), key=lambda p: p[1])), ()
-    reasons = review.with_doubts(tuple(review.of_codes(edited, facts, None, ())), doubts)
+    found = (
+        "no underlying cause: this pipeline selects none" if reason.startswith("no underlying") else reason
+        for reason in review.of_codes(edited, facts, None, ())
+    )
+    reasons = review.with_doubts(tuple(found), doubts)
     return Verdict(
         edited,
         tuple(origins),

@@ -190,4 +190,4 @@ def _verdict(
         if doubts.ambiguous
         else judgement.queries
     )
-    return Verdict(*judgement[:6], confidence, others, rule, selection, reasons, keys, asked)
+    return Verdict(*judgement[:6], confidence, others, rule, selection, reasons, keys, asked, threshold)

@@ -72,6 +72,7 @@ class Verdict(NamedTuple):
     review: tuple[str, ...]
     review_keys: tuple[str, ...]
     queries: tuple[Query, ...]
+    threshold: float | None = None  # the confidence that it needed to be accepted
 
 
 def trace(verdict: Verdict) -> list[str]:
