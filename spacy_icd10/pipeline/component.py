@@ -60,6 +60,7 @@ class Component(Pipe):
 
     def become(self, other: Self) -> None:
         """Takes another component's settings and models, and stays in its own pipeline."""
+        self.__class__ = type(other)
         self.__setstate__(other.__reduce__()[2] | {"_nlp": self._nlp})
 
     def advance(self, works: Sequence[Work]) -> None:
@@ -119,8 +120,12 @@ class Component(Pipe):
         return storage.pack(self._state() if self.is_trained else None)
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        state = storage.unpack(data, self.name, self.factory)
-        if state is not None:
+        state = storage.unpack(data, self.name)
+        if state is not None and storage.FORMAT_1 in state:
+            from ..legacy import migration
+
+            migration.load(self, state[storage.FORMAT_1])
+        elif state is not None:
             self._load(state)
         self.is_trained = state is not None
         return self

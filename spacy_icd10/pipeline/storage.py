@@ -9,6 +9,8 @@ from ..about import FORMAT_VERSION
 from ..errors import PipelineError
 from ..models.values import State
 
+FORMAT_1 = "format 1"  # the one key of a state that `legacy` reads
+
 _MAGIC = b"spacy_icd10\n"
 _HEADER = struct.Struct(f"<{len(_MAGIC)}sII")
 
@@ -18,8 +20,8 @@ def pack(state: State | None) -> bytes:
     return _HEADER.pack(_MAGIC, FORMAT_VERSION, crc32(payload)) + payload
 
 
-def unpack(data: bytes, name: str, factory: str) -> State | None:
-    """The state of the component `name`, which `factory` makes."""
+def unpack(data: bytes, name: str) -> State | None:
+    """The state of the component `name`. None if it was saved untrained."""
     damaged = PipelineError(f"The saved component {name} is damaged. Copy or install the pipeline again.")
     if len(data) < _HEADER.size or not data.startswith(_MAGIC):
         raise damaged
@@ -33,4 +35,4 @@ def unpack(data: bytes, name: str, factory: str) -> State | None:
     if crc32(payload) != checksum:
         raise damaged
     state: State | None = srsly.msgpack_loads(payload)
-    return state
+    return {FORMAT_1: state} if version == 1 and state is not None else state

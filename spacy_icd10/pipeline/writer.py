@@ -28,6 +28,9 @@ class CodeWriter(Component):
 
     def results(self, works: Sequence[Work]) -> list[Result]:
         """The result of each certificate of these works, in order."""
+        return self._results(works)
+
+    def _results(self, works: Sequence[Work]) -> list[Result]:
         self.decide(works)
         code_set, grammar = code_set_of(works[0]), self.grammar
         parsed, found = [], []
