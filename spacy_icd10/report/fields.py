@@ -3,9 +3,10 @@
 from collections.abc import Hashable
 
 from ..certificate import Certificate, slot_name
+from ..codes.external import INTENTS
 from ..coding import Coding
 from ..formats.columns import INTERVALS
-from ..values import read_age
+from ..values import read_age, read_manner
 
 DETAILS = ("age", "sex", "manner", "year")
 FACTS = ("pregnancy", "tobacco", "transport_role", "injury_date")
@@ -35,6 +36,15 @@ def reading(fields: dict[str, str], coding: Coding) -> Hashable:
     reasons = frozenset(reason.partition(":")[0] for reason in coding.review) - {"low confidence"}
     codes = frozenset(assigned.code for assigned in coding.codes)
     return words, _is_infant(fields.get("age")), reasons, codes, coding.underlying
+
+
+def manner_of(fields: dict[str, str]) -> str | None:
+    """The manner of death if it has an intent, which the look-up follows."""
+    try:
+        manner = read_manner(fields.get("manner", ""))
+    except ValueError:
+        return None
+    return manner if manner in INTENTS else None
 
 
 def _is_infant(written: str | None) -> bool:

@@ -11,15 +11,15 @@ from jinja2 import Environment, StrictUndefined
 
 from .contents import Contents
 from .payload import payload
-from .vocabulary import vocabulary
+from .vocabulary import NO_VOCABULARY, vocabulary
 
 if TYPE_CHECKING:
     from ..batch.coder import Coder
 
 # Joined into one module, in this order. The last one starts the page.
 _SCRIPTS = (
-    *("common", "storage", "answers", "overrides", "download", "search", "find-codes", "lookup"),
-    *("form", "certificate", "queue", "list", "decide", "earlier", "controls"),
+    *("common", "storage", "answers", "overrides", "download", "search", "intent", "find-codes"),
+    *("lookup", "form", "certificate", "queue", "list", "decide", "earlier", "controls"),
 )
 
 
@@ -44,7 +44,7 @@ def render(contents: Contents, coder: "Coder", source: str) -> str:
         queued=sum(not entry.is_spare for entry in contents.queue),
         full_length=contents.full_length,
         data=payload(contents, coder.code_set) | {"source": source, "downloadName": download_name},
-        vocabulary=vocabulary(coder) if contents.queue else {"terms": {}, "counts": {}, "synonyms": {}},
+        vocabulary=vocabulary(coder) if contents.queue else NO_VOCABULARY,
         merge=shlex.join(["spacy-icd10", "code", source, "--corrections", download_name, "-o", "final.csv"]),
         download_name=shlex.quote(download_name),
     )

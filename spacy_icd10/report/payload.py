@@ -14,7 +14,7 @@ from ..display import chapter_color
 from ..formats.columns import INTERVALS
 from ..formats.writers.delimited import guarded
 from .contents import Contents, Entry
-from .fields import DETAILS, FACTS, fields_of, reading
+from .fields import DETAILS, FACTS, fields_of, manner_of, reading
 
 _FORM_LINES = 4
 _DOUBTFUL = 0.7  # a code that is less likely than this to belong on the certificate is marked
@@ -57,6 +57,7 @@ class _Entries:
         stores = earlier.stores if earlier else ()
         if_any = {
             "formulas": [name for name, text in fields.items() if guarded(text) != text],
+            "manner": manner_of(fields),
             "runnersUp": _runners_up(coding),
             "uncoded": [passage[:3] for passage in coding.uncoded],
             "lineCodes": coding.line_codes,

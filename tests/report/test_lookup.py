@@ -1,6 +1,10 @@
-"""The look-up, with the shipped coder's vocabulary."""
+"""The look-up."""
 
-from .pages import is_in_view, result
+from types import SimpleNamespace
+
+from spacy_icd10.codes.code_set import get_code_set
+
+from .pages import PLAIN_CODER, is_in_view, result
 
 FIRST = {
     "i219": "I21.9",
@@ -50,3 +54,24 @@ def test_the_likeliest_code_comes_first_and_the_list_scrolls(work_on, coder):
     code = page.text_content("#found-48 .code")
     page.keyboard.press("Enter")
     assert page.text_content("#codes .added .code") == code
+
+
+def test_events_follow_the_manner_or_the_intent_in_the_query(work_on):
+    terms = {"fentanyl": ("T40.4",), "hang": ("W76", "T71"), "gunshot": ("T14.1", "W34")}
+    coder = SimpleNamespace(**vars(PLAIN_CODER) | {"code_set": get_code_set("us"), "vocabulary": terms.items})
+    page = work_on([result(1), result(2, facts={"manner": "Suicide"})], coder=coder)
+    assert found(page, "fentanyl") == ["T40.4", "X42"]
+    for words, code in {
+        "suicide": "X84",
+        "homicide": "Y09",
+        "suicide by hanging": "X70",
+        "self-inflicted gunshot": "X74",
+        "fentanyl, undetermined": "Y12",
+    }.items():
+        assert found(page, words)[0] == code, words
+    assert "W76" not in found(page, "suicide by hanging")
+    page.keyboard.press("Escape")
+    page.keyboard.press("j")
+    assert found(page, "fentanyl") == ["T40.4", "X62"]
+    assert found(page, "hanging")[:2] == ["X70", "W76"]
+    assert found(page, "accidental fentanyl") == ["X42", "T40.4"]

@@ -15,12 +15,18 @@ const termSpelling = (text) =>
 
 function loadVocabulary() {
   if (vocabulary) return;
-  const { terms, counts, synonyms } = JSON.parse(byId("vocabulary").textContent);
+  const { terms, counts, synonyms, events } = JSON.parse(byId("vocabulary").textContent);
   const sources = [
     ...Object.entries(terms).map(([codes, joined]) => ({ codes: codes.split(" "), joined, isTitle: false })),
     ...[...knownCodes.values()].map(({ code, title }) => ({ codes: [code], joined: title, isTitle: true })),
   ];
-  vocabulary = { unread: slices(sources, 500), terms: [], counts, synonyms: new Map(Object.entries(synonyms)) };
+  vocabulary = {
+    unread: slices(sources, 500),
+    terms: [],
+    counts,
+    synonyms: new Map(Object.entries(synonyms)),
+    events: new Map(Object.entries(events).flatMap(([row, codes]) => wordsOf(codes).map((code) => [code, wordsOf(row)]))),
+  };
 }
 
 function readSomeTerms() {
@@ -29,7 +35,8 @@ function readSomeTerms() {
       // ICD-10 puts in brackets the words that do not narrow a code.
       const narrowing = isTitle ? term.replace(/\(.*?\)|\[.*?\]/g, "") : term;
       const text = termSpelling(term);
-      vocabulary.terms.push({ text, codes, isTitle, length: wordsOf(narrowing === term ? text : termSpelling(narrowing)).length });
+      const core = narrowing === term ? text : termSpelling(narrowing);
+      vocabulary.terms.push({ text, core, codes, isTitle, length: wordsOf(core).length });
     }
   }
 }
@@ -54,11 +61,13 @@ function wordPatterns(word) {
 // others a common code rises, and each word that was not asked for counts against it.
 function scoreTerms(words, scores, handicap = 0) {
   const patterns = [...words].sort((first, second) => second.length - first.length).map(wordPatterns);
-  for (const { text, codes, isTitle, length } of vocabulary.terms) {
+  for (const { text, core, codes, isTitle, length } of vocabulary.terms) {
     if (!patterns.every(({ begun }) => begun.test(text))) continue;
     const unfinished = patterns.filter(({ whole }) => !whole.test(text)).length;
-    const extra = Math.max(0, length - words.length);
-    const fit = extra || unfinished ? -2.5 * Math.sqrt(extra) - 2 * unfinished - 3 * (codes.length - 1) : isTitle ? EXACT : EXACT + 10;
+    const extra = Math.max(0, length - (core === text ? patterns : patterns.filter(({ begun }) => begun.test(core))).length);
+    // Of a longer term's several codes, some are for its other words.
+    const shortfall = 3.5 * Math.sqrt(extra) + 2 * unfinished + (extra ? 7 : 3) * (codes.length - 1);
+    const fit = extra || unfinished ? -shortfall : isTitle ? EXACT : EXACT + 10;
     codes.forEach((code, index) => {
       const score = fit + commonness(fit > 0 ? codes[0] : code) - index - handicap;
       if (!(scores.get(code) >= score)) scores.set(code, score);
@@ -66,17 +75,19 @@ function scoreTerms(words, scores, handicap = 0) {
   }
 }
 
-function findByWords(query) {
-  const words = wordsOf(spelled(query.replace(/\b(\p{L})\.(?=\p{L}\b)/gu, "$1"))).slice(0, LONGEST_QUERY);
-  const typed = wordsOf(termSpelling(words.join(" ")));
-  if (typed.join("").length < 2) return { codes: [] };
-  const expanded = wordsOf(termSpelling(words.map((word) => vocabulary.synonyms.get(word) ?? word).join(" ")));
-  const scores = new Map();
-  scoreTerms(typed, scores);
-  if (expanded.length && String(expanded) !== String(typed)) scoreTerms(expanded, scores, 1);
+function findByWords(query, manner) {
+  const undotted = query.replace(/\b(\p{L})\.(?=\p{L}\b)/gu, "$1");
+  const words = wordsOf(spelled(undotted).replace(" self inflicted ", " suicide ")).slice(0, LONGEST_QUERY);
+  const asTerm = (some) => wordsOf(termSpelling(some.join(" ")));
+  const expand = (some) => asTerm(some.map((word) => vocabulary.synonyms.get(word) ?? word));
+  if (asTerm(words).join("").length < 2) return { codes: [] };
+  const rest = withoutIntent(words);
+  const scores = new Map(asTerm(rest).length ? [] : [[UNSPECIFIED_EVENT, EXACT]]);
+  const wordings = new Set([asTerm(words), expand(words), asTerm(rest), expand(rest)].map((each) => each.join(" ")));
+  [...wordings].filter(Boolean).forEach((wording, index) => scoreTerms(wordsOf(wording), scores, Math.min(index, 1)));
   const isLoose = !scores.size;
-  if (isLoose) scoreLoosely(expanded, scores);
-  return { codes: ranked(scores), isLoose };
+  if (isLoose) scoreLoosely(expand(rest), scores);
+  return { codes: withEvents(ranked(scores), words, manner), isLoose };
 }
 
 // Forgives the ends of the words, which may be misspelled, or else leaves out one word.
@@ -101,11 +112,11 @@ function findByCode(start) {
 }
 
 // The codes, likeliest first. `isLoose` says that nothing matched the query as it was typed.
-function findCodes(query) {
+function findCodes(query, manner) {
   loadVocabulary();
   const [, category, rest] = query.trim().toUpperCase().match(/^([A-Z]\d\d?)\.?(\d{0,4})$/) ?? [];
   const codes = category ? findByCode(rest ? `${category}.${rest}` : category) : [];
   if (codes.length || rest) return { codes };
   while (vocabulary.unread.length) readSomeTerms();
-  return findByWords(query);
+  return findByWords(query, manner);
 }

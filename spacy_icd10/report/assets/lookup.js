@@ -28,7 +28,7 @@ function setUpLookup(onChoice) {
 
   function search() {
     const query = input.value.trim();
-    const { codes, isLoose } = query ? findCodes(query) : { codes: [] };
+    const { codes, isLoose } = query ? findCodes(query, current()?.manner) : { codes: [] };
     found = codes;
     const summary = isLoose ? "No code matches exactly. These come close." : `${counted(found.length, "code")}.`;
     byId("found-hint").textContent = found.length ? `${summary} Enter adds one. Shift+Enter makes it the underlying cause.` : "No code matches.";
