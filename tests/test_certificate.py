@@ -69,6 +69,12 @@ def test_a_field_is_never_read_as_a_label_or_a_line_break(part1, part2, injury):
             for text in ("years", "two years", "plusieurs années", "2 à 3 ans")
         ),
         (values.read_interval, "a year", 1),
+        (values.read_interval, "1y6m", 1.5),
+        (values.read_interval, "1/8 year", 0.125),
+        (values.read_interval, "5/10 years", None),
+        (values.read_interval, "1,461 days", 4),
+        *((values.read_interval, text, 1.5) for text in ("eighteen months", "dix-huit mois")),
+        *((values.read_age, text, 41) for text in ("forty-one", "quarante et un ans")),
         (values.read_interval, "PT36H", 1.5 / 365.25),
         (values.read_interval, "3/52", 21 / 365.25),
         (values.read_interval, "quelques jours", 2 / 365.25),

@@ -136,6 +136,13 @@ def test_names_reach_no_output(run, monkeypatch, content):
     assert NAME not in out + err and SSN not in out + err
 
 
+def test_void_rows_are_kept_and_need_no_review(run, tmp_path):
+    lines = [ije_record(1), ije_record(1, void="1", line_a="???"), ije_record(2, age="1300")]
+    out, err = run(saved(tmp_path, "deaths.ije", "\n".join(lines)))
+    assert [row["void_reason"] for row in table(out)] == ["voided", "void", ""]
+    assert err.splitlines()[-1] == "Certificates: 3. Accepted: 0. For review: 1. Void: 2."
+
+
 def test_an_over_long_certificate_keeps_its_row(run, tmp_path):
     path = saved(tmp_path, "deaths.txt", "sepsis " * MAX_LENGTH + "\nLung cancer\n")
     first, second = map(json.loads, run(path, "--to", "jsonl").out.splitlines())

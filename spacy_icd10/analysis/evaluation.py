@@ -20,8 +20,6 @@ from ..formats.writing import open_output, output_format, write_table
 from .audit import DISAGREEMENT_COLUMNS, Audit, disagreement
 from .code_scores import CodeScores, Report
 
-_ACCEPT_LEVELS = ("code", "category", "113")
-
 
 def evaluate(
     gold: FilePath,
@@ -44,9 +42,6 @@ def evaluate(
     `train` adds scores on unseen text. `disagreements` names a table to write, of the certificates whose
     underlying cause differs from the official one, surest first.
     """
-    level = str(accept_level or "code")
-    if level not in _ACCEPT_LEVELS:
-        raise InputError(f"Unknown accept level {level!r}. Choose from: {', '.join(_ACCEPT_LEVELS)}.")
     any_code = get_code_set("custom")  # a gold code that the pipeline cannot give is a miss, not an error
     seen = None if train is None else {_wording(each.certificate) for each in read_coded(train, any_code)}
     with ExitStack() as stack:
@@ -85,7 +80,7 @@ def evaluate(
                     differing.append((-(coding.confidence or 0), disagreement(row, record, coding)))
                 yield record, coding
 
-        report = _scores(pairs(), seen, ignore, level)
+        report = _scores(pairs(), seen, ignore, _accept_level(coded))
         if len(report) == 1:
             raise InputError(f"{gold}: no certificates with codes to compare.")
         if disagreements is not None:
@@ -93,6 +88,13 @@ def evaluate(
             columns = DISAGREEMENT_COLUMNS
             write_table(file, kind, list(columns), (cells for _, cells in differing), list(columns.values()))
     return {"model": coded.coder.name, **report}
+
+
+def _accept_level(coded: CodedFile) -> str:
+    """The pipeline's setting, which may come from its config."""
+    return next(
+        (str(each.accept_level) for each in coded.coder.components if hasattr(each, "accept_level")), "code"
+    )
 
 
 def compare(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Se
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, Self, Unpack
 
 from ..certificate import Certificate
 from ..coding import Coding, named
@@ -29,9 +29,20 @@ _CODED_RECORDS = {"ije": write_ije, "trx": write_trx, "fhir": write_fhir}
 OUTPUT_FORMATS = (*TABLE_FORMATS, *_CODED_RECORDS, "docbin", "clef")
 
 
-class Summary(NamedTuple):
+class _Counts(NamedTuple):
     certificates: int
     for_review: int
+
+
+class Summary(_Counts):
+    """A pair of counts. The `void` rows are among the certificates, and never for review."""
+
+    void: int
+
+    def __new__(cls, certificates: int, for_review: int, void: int = 0) -> Self:
+        summary = super().__new__(cls, certificates, for_review)
+        summary.void = void
+        return summary
 
 
 @dataclass
@@ -169,7 +180,7 @@ def code_file(
             columns = [*layout.make_room(table.columns), *layout.types]
             types = [*(table.types or [str] * len(table.columns)), *layout.types.values()]
             write_blocks(file, kind, columns, run.long_blocks(layout) if long else run.blocks(layout), types)
-        return Summary(run.certificates, run.for_review)
+        return Summary(run.certificates, run.for_review, run.void)
 
 
 class _Batch(NamedTuple):
@@ -187,6 +198,7 @@ class _Run:
     corrections: Corrections | None
     certificates: int = 0
     for_review: int = 0
+    void: int = 0
 
     def batches(self, evidence: bool = False) -> Iterator[_Batch]:
         for records, results in self.coded.batches("code_texts" if evidence else "summarize", whole):
@@ -196,7 +208,7 @@ class _Run:
             decisions = (
                 self.corrections.merge(records, results) if self.corrections else [None] * len(records)
             )
-            self._count(results)
+            self._count([record.cells for record in records], results)
             yield _Batch(records, results, decisions, codings)
         if self.corrections:
             self.corrections.finish()
@@ -208,7 +220,7 @@ class _Run:
             return
         # Python's collector passes over tuples of text, but would search whole records again and again.
         for rows, results in self.coded.batches("summarize", lambda record: tuple(record.cells)):
-            self._count(results)
+            self._count(rows, results)
             yield [*zip(*rows, strict=True), *layout.columns(results)]
 
     def long_blocks(self, layout: Layout) -> Iterator[Block]:
@@ -220,8 +232,11 @@ class _Run:
             )
         )
 
-    def _count(self, results: Sequence[PlainResult]) -> None:
+    def _count(self, rows: Sequence[Sequence[Any]], results: Sequence[PlainResult]) -> None:
         self.certificates += len(results)
+        if "void" in (records := self.coded.records).roles:
+            results = [result for cells, result in zip(rows, results) if not records.is_void(cells)]
+            self.void += len(rows) - len(results)
         self.for_review += sum([1 for result in results if result[3]])
 
 
@@ -230,11 +245,15 @@ def _write_docs(file: BinaryIO, coded: CodedFile) -> Summary:
 
     nlp = coded.coder.nlp
     docs = DocBin(store_user_data=True)
-    for_review = 0
-    for ids, texts in in_batches(coded.uncoded, lambda record: record.id):
-        for record_id, doc in zip(ids, nlp.pipe(text[: nlp.max_length] for text in texts), strict=True):
-            doc.user_data["id"] = record_id
-            for_review += bool(doc.has_extension("icd10_review") and doc._.icd10_review)
+    for_review = void = 0
+    for records, texts in in_batches(coded.uncoded, whole):
+        for record, doc in zip(records, nlp.pipe(text[: nlp.max_length] for text in texts), strict=True):
+            doc.user_data["id"] = record.id
+            if reason := coded.records.void_reason(record):
+                doc.user_data["void"] = reason
+                void += 1
+            else:
+                for_review += bool(doc.has_extension("icd10_review") and doc._.icd10_review)
             docs.add(doc)
     file.write(docs.to_bytes())
-    return Summary(len(docs), for_review)
+    return Summary(len(docs), for_review, void)

@@ -49,7 +49,7 @@ def code(
     if "numpy" not in sys.modules:  # which reads these when it is imported
         os.environ.update({name: os.environ.get(name, one) for name, one in ONE_THREAD.items()})
 
-    total, for_review = code_file(
+    summary = code_file(
         file,
         output,
         to=to,
@@ -65,7 +65,6 @@ def code(
         progress=True,
         **options.read_options(columns, encoding, format, sheet, facts),
     )
-    print(
-        f"Certificates: {total:,}. Accepted: {total - for_review:,}. For review: {for_review:,}.",
-        file=sys.stderr,
-    )
+    (total, for_review), void = summary, summary.void
+    counts = f"Certificates: {total:,}. Accepted: {total - for_review - void:,}. For review: {for_review:,}."
+    print(f"{counts} Void: {void:,}." if void else counts, file=sys.stderr)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import timedelta
+from functools import lru_cache
 from typing import Any
 
 from ..errors import InputError
@@ -12,7 +13,7 @@ from ..values.dates import Date, days_between
 from ..values.durations import DAYS_A_YEAR
 from .columns import Found, find_columns, shown_names
 from .contents import settle_roles
-from .names import AGE_GROUP, AGE_PARTS, CAUSES, plain_name, role_of
+from .names import AGE_GROUP, AGE_PARTS, CAUSES, DATE_PARTS, plain_name, role_of
 from .table import Named, Table, filled, given_text
 
 # The digits of IJE and of NCHS's public files.
@@ -53,6 +54,17 @@ def _nchs_age(digits: str) -> str | None:
 def with_unit(age: str, unit: str) -> str:
     unit = unit.strip()
     return "" if unit == "9" or age.strip() in ("", "999") else f"{age} {AGE_UNITS.get(unit, unit)}".strip()
+
+
+@lru_cache(4096)
+def date_of(year: str, month: str, day: str) -> str:
+    """As much of a date as is known, as ISO writes it."""
+    known = []
+    for part, width in ((year.strip(), 4), (month.strip(), 2), (day.strip(), 2)):
+        if not re.fullmatch("[0-9]{1,4}", part) or int(part) in (0, 10**width - 1):
+            break
+        known.append(part.zfill(width))
+    return "-".join(known)
 
 
 def year_in(date: str) -> str:
@@ -97,7 +109,8 @@ class Ages:
     """Gives each row's age as a text for `values.read_age`. It looks only at the cells at `positions`."""
 
     def __init__(self, table: Table, found: Found, named: Named, sample: Sequence[Sequence[Any]]) -> None:
-        dated = ("birth_date", "date", "year") if "birth_date" in found else ()
+        self._has_birth = "birth_date" in found or "birth_year" in found
+        dated = ("birth_date", "date", "year", *DATE_PARTS) if self._has_birth else ()
         self._at = {role: found[role][0] for role in (*_AGE_ROLES, *dated) if role in found}
         self._parts = [role for role in AGE_PARTS if role in self._at]
         self._decode: Callable[[str], str | None] | None = None
@@ -135,7 +148,7 @@ class Ages:
             fault = "holds numbers that are not years, or not all of them"
         else:
             fault = ""
-        if fault and "birth_date" in self._at:
+        if fault and self._has_birth:
             del self._at["age"]
         elif fault and not is_named:
             raise InputError(
@@ -146,10 +159,15 @@ class Ages:
 
     def read(self, cells: Sequence[Any]) -> str:
         age = self._stated(cells)
-        if born := self._text(cells, "birth_date"):
-            died = self._text(cells, "date") or self._text(cells, "year")
-            return self._with_dates(age, born, died)
+        if self._has_birth and (born := self._date(cells, "birth_date", "birth_year", "birth")):
+            return self._with_dates(age, born, self._date(cells, "date", "year", "death"))
         return age
+
+    def _date(self, cells: Sequence[Any], whole: str, year: str, event: str) -> str:
+        if date := self._text(cells, whole):
+            return date
+        parts = [self._text(cells, role) for role in (year, f"{event}_month", f"{event}_day")]
+        return date_of(*[part.removesuffix(".0") for part in parts]) or parts[0]
 
     def _text(self, cells: Sequence[Any], role: str) -> str:
         return given_text(cells[self._at[role]]) if role in self._at else ""
@@ -207,7 +225,9 @@ def _is_zero_or_unknown(age: str) -> bool:
 def age_reader(table: Table, named: Named | None = None) -> Ages:
     """The ages of a table that need not have causes. Call it before reading any row."""
     named = {
-        role: name for role, name in (named or {}).items() if role in (*_AGE_ROLES, "birth_date", "date")
+        role: name
+        for role, name in (named or {}).items()
+        if role in (*_AGE_ROLES, *DATE_PARTS, "birth_date", "date")
     }
     columns = ["-" if role_of(name) in CAUSES else name for name in table.columns]
     found, sample = find_columns(table.name, columns, named), table.first_cells()

@@ -47,6 +47,7 @@ CAUSE_SCORE = 10
 _SPREAD = ("part2", "codes", "gold_codes", "ignore")
 _NUMBER = re.compile(r"[\d\s./:-]*\d\d[\d\s./:-]*")
 _MOST_LISTED = 60
+_SHORT_AGES = {"agem": "age_months", "agew": "age_weeks", "aged": "age_days", "ageh": "age_hours"}
 
 
 def listed(names: str | Sequence[str]) -> list[str]:
@@ -147,6 +148,8 @@ def _candidates(columns: Sequence[str], has_first: bool) -> list[str | None]:
             roles[i] = roles[i] if FOLLOWING.fullmatch(name) else "part2"  # 1a, 1b, 2
         elif has_letters and len(name) == 1 and name in LETTERS:
             roles[i] = f"line_{name}"
+        elif name in _SHORT_AGES and "agey" in names:
+            roles[i] = _SHORT_AGES[name]
         elif name in ("years", "yrs", "ans", "annees") and (i + 1 in units or before == "age"):
             roles[i] = "age"
         elif (

@@ -25,7 +25,11 @@ _CODE = re.compile(r"\*?[A-Z]\d\d", re.I)
 _NO_CAUSE = re.compile(
     "^(gold|input|must|override|review|query|expected|official)|^(kind|words|rule|trace|standardtext|textline)$"
     "|(type|title|reason|name)$|categor|group|chapter|class|mechanism|(icd|ucod|code|113).*(desc|label|text)"
-    "|place|city|county|address|facility|hospital|location|occupation|industry|specialty|certifier"
+    "|place|(?<!toxi)city|county|address|facility|hospital|location|occupation|industry|specialty|certifier"
+)
+# These outweigh them, as in "Condition name" and "Hospital diagnosis".
+_MAYBE_CAUSE = re.compile(
+    "^(?!gold|input|official|.*icd).*(condition|diagnos|dueto|consequen|contribut|comorbid)"
 )
 # These names may mean something else: "Mode" of transport, or "Tobacco" in packs a day.
 _VAGUE: dict[str, tuple[str, Callable[[str], object]]] = {
@@ -106,7 +110,9 @@ def _settle_underlying(file: str, columns: Sequence[str], found: Found, sample: 
     if not re.search("immediate|direct", first) or all(map(_CODE.match, texts)) or re.search("code|uc", name):
         return
     free = [line for i, line in enumerate(LINES) if not found.keys() & LINES[i:]]
-    if free and name.startswith("causeinitiale"):  # as the French form calls its last line
+    before = plain_name(columns[position - 1])
+    # The French form calls its last line so, and an intermediate cause needs one below it.
+    if free and (name.startswith("causeinitiale") or re.match("interm|interven|anteced", before)):
         found[free[0]] = found.pop("underlying_cause")
     elif free and not {"codes", "gold_codes", "line_d"} & found.keys():
         cause = (
@@ -127,7 +133,9 @@ class UnusedColumns:
         self._doubtful = {
             i: [0, 0]  # the cells with text, and those of them that read like a further cause
             for i, name in enumerate(columns)
-            if i not in used and role_of(name) not in left_out and not _NO_CAUSE.search(plain_name(name))
+            if i not in used
+            and role_of(name) not in left_out
+            and (_MAYBE_CAUSE.match(plain_name(name)) or not _NO_CAUSE.search(plain_name(name)))
         }
 
     def check(self, rows: Sample) -> None:
@@ -159,7 +167,7 @@ class UnusedColumns:
         name = shown_names(self._columns)[position]
         line = next((line for line in LINES[1:] if line not in self._found), LINES[-1])
         return InputError(
-            f"{self._file}: the column {name} is not used, but reads like causes of death. "
+            f"{self._file}: the column {name.removeprefix('column ')} is not used, but reads like causes of death. "
             f"Give it a role, as in --column {line}='{name}' or part2='{name}', "
             f"or leave it out with --column ignore='{name}'."
         )

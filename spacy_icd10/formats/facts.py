@@ -9,12 +9,12 @@ from typing import Any
 from ..errors import InputError
 from .columns import Found, find_columns, list_columns, listed, unclear
 from .contents import settle_roles
-from .names import AGE_PARTS, CAUSES, plain_name, role_of
+from .names import AGE_PARTS, CAUSES, DATE_PARTS, plain_name, role_of
 from .scratch import scratch_database
 from .table import Named, Row, Table, cell_text, given_text, logger, row_error
 
 FACT_ROLES = (
-    *("age", "age_unit", *AGE_PARTS, "birth_date", "sex", "manner", "year", "date"),
+    *("age", "age_unit", *AGE_PARTS, "birth_date", *DATE_PARTS, "sex", "manner", "year", "date"),
     *("pregnancy", "tobacco", "transport_role", "injury_date", "injury", "part2"),
 )
 # Only these are taken, so that names in the second table stay there.

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..values import read_manner
 from . import official
-from .ije import date_of
+from .ages import date_of
 from .names import INTERVALS, LINES, plain_name
 
 Resource = dict[str, Any]

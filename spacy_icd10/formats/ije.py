@@ -2,11 +2,14 @@
 
 import codecs
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from operator import itemgetter
+from typing import Any
 
 from ..errors import InputError
 from . import official, void
-from .ages import with_unit
+from .ages import date_of, with_unit
 from .names import INTERVALS, LINES
 from .source import Source
 from .table import Row, Table, row_error
@@ -23,12 +26,29 @@ _COLUMNS = [
 _DELIVERY = re.compile(r"[\d ]{4}[MFNU]\d{4}")
 _BIRTH_LENGTH = 4000
 _NOT_TEXT = "\r\n\x1a"
+_IN_PLACE = re.compile(r"[MFUX]?/([0-9]/[0-9]*|/)/[A-Z]?")
+
+
+def _spans(*fields: tuple[int, int]) -> Callable[[Any], tuple[Any, ...]]:
+    """Cuts several fields from a record at once. Each has its start, counted from 1, and its length."""
+    return itemgetter(*[slice(start - 1, start - 1 + length) for start, length in fields])
+
+
+# The id, the void flag, the place of a first name, the alias flag and the update flag.
+_STATUS = _spans((1, 12), (13, 1), (26, 9), (138, 1), (2541, 1))
+_CODES = _spans((705, 5), (710, 5), (715, 160), (876, 100))
+_CAUSES = _spans(*[(start, 120) for start in _PART1], (3102, 240), (2159, 250))
+_INTERVALS = _spans(*[(start + 120, 20) for start in _PART1])
+# Sex, the age's unit and amount, manner, pregnancy, tobacco and the role in a transport accident.
+_BOXES = _spans((189, 1), (200, 1), (201, 3), (701, 1), (979, 1), (978, 1), (2409, 30))
+# The year, month and day of the injury, and then of the death.
+_DATES = _spans((985, 4), (981, 2), (983, 2), (1, 4), (237, 2), (239, 2))
 
 
 class Original:
     """A line of an IJE file as it was, with whatever blank lines stand around it."""
 
-    __slots__ = ("_before", "_encoding", "_fields", "after")
+    __slots__ = ("_before", "_encoding", "_fields", "_is_plain", "after")
 
     def __init__(self, before: str, line: str, encoding: str) -> None:
         unmarked = line.lstrip("\ufeff")
@@ -39,14 +59,17 @@ class Original:
         # Some programs pad to a number of bytes, so that each accent in a name moves the later fields.
         if not record.isascii() and len(encoded := record.encode("utf-8", "replace")) == _RECORD_LENGTH:
             self._fields = encoded
+        self._is_plain = self._fields is record and "\0" not in record
 
     def __len__(self) -> int:
         return len(self._fields)
 
     def field(self, start: int, length: int) -> str:
         """The text at a position, counted from 1, without the spaces after it."""
-        text = self._fields[start - 1 : start - 1 + length]
-        return (text if isinstance(text, str) else text.decode("utf-8", "ignore")).replace("\0", " ").rstrip()
+        return _text(self._fields[start - 1 : start - 1 + length])
+
+    def fields(self, spans: Callable[[Any], tuple[Any, ...]]) -> list[str]:
+        return list(map(str.rstrip if self._is_plain else _text, spans(self._fields)))
 
     def filled(self, texts: Mapping[int, str]) -> bytes:
         """The line's bytes, with each ASCII text written over those at its position."""
@@ -57,6 +80,10 @@ class Original:
         if isinstance(fields, bytes):
             record = record.encode("latin-1").decode("utf-8", "replace")
         return (self._before + record + self.after).encode(self._encoding)
+
+
+def _text(field: str | bytes) -> str:
+    return (field if isinstance(field, str) else field.decode("utf-8", "ignore")).replace("\0", " ").rstrip()
 
 
 class Cells(list[str]):
@@ -97,16 +124,18 @@ def _originals(source: Source) -> Iterator[tuple[int, Original]]:
         yield last
 
 
-def _own_reason(record: Original) -> str:
-    """Why a record is no death to count, whatever the other records say."""
-    if _DELIVERY.fullmatch(record.field(26, 9)):
-        return void.FETAL_DEATH if len(record) > _BIRTH_LENGTH else void.BIRTH
-    return void.ALIAS if record.field(138, 1) == "1" else void.VOID if record.field(13, 1) == "1" else ""
+def _status(record: Original) -> tuple[str, str, bool]:
+    """A record's id, why it is no death whatever the other records say, and whether it is an update."""
+    identifier, is_void, name, is_alias, replace = record.fields(_STATUS)
+    if _DELIVERY.fullmatch(name):
+        reason = void.FETAL_DEATH if len(record) > _BIRTH_LENGTH else void.BIRTH
+    else:
+        reason = void.ALIAS if is_alias == "1" else void.VOID if is_void == "1" else ""
+    return identifier, reason, not reason and replace in ("1", "2")
 
 
 def _official(record: Original) -> official.Official:
-    field = record.field
-    return official.from_fields(field(705, 5), field(710, 5), field(715, 160), field(876, 100))
+    return official.from_fields(*record.fields(_CODES))
 
 
 def read_ije(source: Source) -> Table:
@@ -115,24 +144,22 @@ def read_ije(source: Source) -> Table:
     updates: dict[str, int] = {}
     has_codes = False
     for number, record in _originals(source):
-        reason = _own_reason(record)
-        if reason == void.VOID and record.field(7, 6):
-            voids[record.field(1, 12)] = number
-        elif not reason and record.field(2541, 1) in ("1", "2") and record.field(7, 6):
-            updates[record.field(1, 12)] = number
+        identifier, reason, is_update = _status(record)
+        if (is_update or reason == void.VOID) and identifier[6:]:
+            (updates if is_update else voids)[identifier] = number
         has_codes = has_codes or (not reason and any(_official(record)))
     columns = [*_COLUMNS, *(official.COLUMNS if has_codes else ())]
 
     def rows() -> Iterator[Row]:
         for number, record in _originals(source):
-            identifier, reason = record.field(1, 12), _own_reason(record)
+            identifier, reason, _ = _status(record)
             voided_at, updated_at = voids.get(identifier, 0), updates.get(identifier, 0)
             if not reason and number < voided_at:
                 reason = void.VOIDED
             elif not reason and number != updated_at > voided_at:
                 reason = void.REPLACED
             try:
-                cells = Cells(_cells(record, reason)[: len(columns)])
+                cells = Cells(_cells(record, identifier, reason, has_codes)[: len(columns)])
             except ValueError as error:
                 raise row_error(source.name, number, f"not an IJE mortality record: {error}") from None
             cells.original = record
@@ -141,45 +168,35 @@ def read_ije(source: Source) -> Table:
     return Table(source.name, columns, void.reported(source.name, columns, rows()))
 
 
-def date_of(year: str, month: str, day: str) -> str:
-    """As much of a date as is known, as ISO writes it."""
-    known = []
-    for part, width in ((year.strip(), 4), (month.strip(), 2), (day.strip(), 2)):
-        if not re.fullmatch("[0-9]{1,4}", part) or int(part) in (0, 10**width - 1):
-            break
-        known.append(part.zfill(width))
-    return "-".join(known)
-
-
-def _cells(record: Original, reason: str) -> list[str]:
-    field = record.field
-    if not START.match(field(1, 13).ljust(13)):
-        raise ValueError("it does not start with a year, a state and a certificate number")
-    if reason in (void.BIRTH, void.FETAL_DEATH):  # their fields lie elsewhere
-        cells = dict.fromkeys([*_COLUMNS, *official.COLUMNS], "") | dict(
-            zip(void.COLUMNS, void.marks(reason))
-        )
-        return list((cells | {"id": field(1, 12), "year": field(1, 4)}).values())
-    causes = [*[field(start, 120) for start in _PART1], field(3102, 240), field(2159, 250)]
-    sex, unit, amount, manner = field(189, 1), field(200, 1), field(201, 3).strip(), field(701, 1)
+@lru_cache(4096)
+def _age(sex: str, unit: str, amount: str, manner: str) -> str:
     # Were the fields out of place, a name could be read as a cause.
-    if field(_RECORD_LENGTH + 1, len(record)):
-        raise ValueError(f"it is longer than {_RECORD_LENGTH:,} characters")
-    if not re.fullmatch(r"[MFUX]?/([0-9]/[0-9]*|/)/[A-Z]?", f"{sex}/{unit}/{amount}/{manner}"):
+    if not _IN_PLACE.fullmatch(f"{sex}/{unit}/{amount.strip()}/{manner}"):
         raise ValueError("its sex, age or manner is out of place")
-    if len(record) != _RECORD_LENGTH and any(text.startswith(" " * 4) or " " * 20 in text for text in causes):
+    return with_unit(str(int(amount)), unit).removesuffix(" years") if amount and unit in "12456" else ""
+
+
+def _cells(record: Original, identifier: str, reason: str, has_codes: bool) -> list[str]:
+    if not START.match(record.field(1, 13).ljust(13)):
+        raise ValueError("it does not start with a year, a state and a certificate number")
+    year = identifier[:4].rstrip()
+    if reason in (void.BIRTH, void.FETAL_DEATH):  # their fields lie elsewhere
+        known = {"id": identifier, "year": year, **dict(zip(void.COLUMNS, void.marks(reason)))}
+        return [known.get(column, "") for column in (*_COLUMNS, *official.COLUMNS)]
+    causes, dates = record.fields(_CAUSES), record.fields(_DATES)
+    sex, unit, amount, manner, pregnancy, tobacco, role = record.fields(_BOXES)
+    length = len(record)
+    if length > _RECORD_LENGTH and record.field(_RECORD_LENGTH + 1, length):
+        raise ValueError(f"it is longer than {_RECORD_LENGTH:,} characters")
+    age = _age(sex, unit, amount, manner)
+    if length != _RECORD_LENGTH and any(text.startswith(" " * 4) or " " * 20 in text for text in causes):
         raise ValueError("its causes are out of place")
-    codes = _official(record)
+    codes = _official(record) if has_codes else official.NO_CODES
     if codes.entity_axis and not any(causes[:5]):  # a coded record without its text
         lines = codes.lines()
         causes[:5] = [*lines[:3], "\n".join(lines[3:5]).rstrip(), lines[5]]
-    age = with_unit(str(int(amount)), unit).removesuffix(" years") if amount and unit in "12456" else ""
     return [
-        *(field(1, 12), age, sex, manner, field(1, 4), *causes),
-        *[field(start + 120, 20) for start in _PART1],
-        *void.marks(reason),
-        *(field(979, 1), field(978, 1), field(2409, 30).strip()),
-        date_of(field(985, 4), field(981, 2), field(983, 2)),
-        date_of(field(1, 4), field(237, 2), field(239, 2)),
+        *(identifier, age, sex, manner, year, *causes, *record.fields(_INTERVALS), *void.marks(reason)),
+        *(pregnancy, tobacco, role.lstrip(), date_of(*dates[:3]), date_of(*dates[3:])),
         *(codes.cells() if codes is not official.NO_CODES else ("", "", "")),
     ]

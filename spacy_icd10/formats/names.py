@@ -16,10 +16,14 @@ AGE_PARTS = {
     "age_hours": "hours?|hrs?|heures?",
     "age_minutes": "minutes?|mins?",
 }
+# Dates in a column for each part. The year of death has the role "year".
+DATE_PARTS = ("birth_year", "birth_month", "birth_day", "death_month", "death_day")
 
 _DEATH = "(?:(?:of|at)?death|(?:de|du|au)?deces)"
-_PERSON = "(?:decedents?|decd|deceased|dec|patient|infant|death)?"
-_AGE = f"{_PERSON}age{_DEATH}?(?:in|en)?"
+_PERSON = "(?:decedents?|decd|deceased|dec|patient|pt|person|infant|child|baby|death)?"
+_DATE = "(?:date(?:time)?|dt)"
+_BIRTH = "(?:of)?birth"
+_AGE = f"{_PERSON}(?:calc(?:ulated)?|reported)?age{_DEATH}?(?:in|en)?"
 _CAUSE = (
     f"(?:(?:immediate|primary|antecedent|underlying)?(?:causes?{_DEATH}?|cod)|deathcause|causes?delamort)"
 )
@@ -31,7 +35,7 @@ _INTERVAL = (
     "(?:betweenonsetanddeath|onsettodeath)?"
 )
 _DUE_TO = (
-    "(?:cause|cod)?(?:dueto(?:or(?:as)?a?consequenceof)?|(?:or)?(?:asa)?consequenceof|causedby|secondaryto"
+    "(?:cause|cod)?(?:dueto(?:or(?:as)?a?consequenceof)?|(?:or)?(?:asa)?consequence(?:of)?|causedby|secondaryto"
     "|due?a(?:ouconsecuti(?:f|ve)a)?|consecuti(?:f|ve)a|suitea|consequencede)"
 )
 _EARLIER = f"(?:(?:antecedent|intermediate|intervening){_CAUSE}|causes?(?:antecedente|intermediaire)s?)"
@@ -57,18 +61,27 @@ _NAMES = {
     "id": "id|docid|fileno|sfn|key|identifiant|certificate?"
     "|(?:numero|num|no?)(?:de|du)?(?:certificat|dossier)"
     "|(?:death)?(?:cert|certificate?|record|case|death|statefile)(?:id|identifier|key|no|num|number)|numero",
-    "age": f"{_AGE}(?:completed|lastbirthday)?(?:y|yrs?|years?|ans|annees)?|idade|{AGE_GROUP.pattern}",
-    "age_unit": f"{_AGE}(?:units?|type|unite|measure)(?:code)?|unit(?:e|s)?(?:of|d|del)?age",
+    "age": f"{_AGE}(?:completed|lastbirthday)?(?:y|yrs?|years?|ans|annees|value|num(?:ber)?)?|idade"
+    f"|{AGE_GROUP.pattern}",
+    "age_unit": f"{_AGE}(?:units?(?:ofmeasure)?|uom|type|unite|measure)(?:code)?"
+    "|unit(?:e|s)?(?:of|d|del)?age",
     **{
-        role: f"(?:{_AGE}|(?:age)?(?:if)?under1(?:year|day))(?:{unit})|(?:{unit})(?:old|ofage)"
+        role: f"(?:{_AGE}|(?:age)?(?:if)?under1(?:year|day))(?:{unit})|(?:{unit})(?:old|ofage|lived|oflife)"
         for role, unit in AGE_PARTS.items()
     },
     "sex": f"{_PERSON}(?:sex[eo]?|gender|genre){_DEATH}?",
     "manner": f"manner{_DEATH}?(?:code|desc)?|deathmanner|mod|mode{_DEATH}?|typededeces"
     f"|circonstances?(?:apparentes?)?{_DEATH}?",
-    "year": f"(?:year|annee)(?:{_DEATH}|coded)?|deathyear|dodyr|yod",
-    "date": f"date{_DEATH}|deathdate(?:time)?|dod|dtobito",
-    "birth_date": f"{_PERSON}(?:date(?:of)?birth|birthdate|dob)|date(?:de)?naissance|ddn|dtnasc",
+    "year": f"(?:year|annee)(?:{_DEATH}|coded)?|death(?:year|yr)|dod(?:year|yr)|yod",
+    "date": f"{_PERSON}(?:{_DATE}{_DEATH}|death{_DATE}|dod|{_DATE}?died(?:on)?)|dtobito",
+    "birth_date": f"{_PERSON}(?:{_DATE}{_BIRTH}|birth{_DATE}|dob|{_DATE}?born(?:on)?)"
+    "|date(?:de)?naissance|ddn|dtnasc",
+    **{
+        f"{event}_{part}": f"{_PERSON}(?:(?:{event}|{short})(?:{names})|(?:{names})(?:of)?{event})"
+        for event, short in (("birth", "dob"), ("death", "dod"))
+        for part, names in (("year", "year|yr"), ("month", "month|mo"), ("day", "day|dy"))
+        if f"{event}_{part}" in DATE_PARTS
+    },
     "pregnancy": f"pregnan(?:cy|t)(?:status|checkbox)?{_DEATH}?|preg|iffemale|grossesse|enceinte",
     "tobacco": "tobac|tabac|(?:did)?tobacco(?:use)?(?:contribut[a-z]*)?",
     "transport_role": "transprt|transport(?:ation)?(?:injury)?role|roleintransport"
@@ -81,7 +94,8 @@ _NAMES = {
     f"|(?:{_PART2}|2)?{_CAUSE}?other(?:sig[a-z]*|(?:contribut(?:ing|ory))?(?:conditions?|causes?)[a-z]*"
     "|contribut(?:ing|ory)factors?)"
     f"|{_PART2}?(?:significant|contributing|contributory|secondary)(?:conditions?|factors?|{_CAUSE})"
-    f"|{_PART2}?(?:autres?(?:etats?morbides?|causes?)[a-z]*|causes?(?:associee|contributive)s?)){_TEXT}",
+    f"|{_PART2}?(?:autres?(?:etats?morbides?|causes?)[a-z]*|causes?(?:associee|contributive)s?)"
+    f"|osc|contrib(?:uting|utory)?|other(?=text|literal)){_TEXT}",
     "text": f"(?:primary|death)?(?:causes?(?:{_DEATH}|delamort|principale)?|cod){_TEXT}"
     "|text|texte|libelle|literal|literaltext|rawtext|textline|linetext",
     "code_line": "codeline",
@@ -145,6 +159,7 @@ def _role_of(name: str) -> str | None:
         return role_of(short)
     if lettered := _LETTER_FIRST.fullmatch(name):  # "(a) Immediate cause"
         rest = lettered[2]
-        if role_of(rest) in (*LINES, "text", "underlying_cause") or FOLLOWING.fullmatch(plain_name(rest)):
+        is_line = role_of(rest) in (*LINES, "text", "underlying_cause") or "leadingto" in plain_name(rest)
+        if is_line or FOLLOWING.fullmatch(plain_name(rest)):
             return f"line_{lettered[1].lower()}"
     return None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..codes.spelling import dotted
@@ -20,9 +21,11 @@ class Official(NamedTuple):
 
     def lines(self) -> list[str]:
         """The codes on each of the five lines of Part I, and in Part II."""
-        return [
-            " ".join(code for at, code in self.entity_axis if at == line) for line in range(1, PART2_LINE + 1)
-        ]
+        lines: list[list[str]] = [[] for _ in range(PART2_LINE)]
+        for line, code in self.entity_axis:
+            if 1 <= line <= PART2_LINE:
+                lines[line - 1].append(code)
+        return list(map(" ".join, lines))
 
     def cells(self) -> list[str]:
         *part1, part2 = self.lines()
@@ -33,6 +36,7 @@ class Official(NamedTuple):
 NO_CODES = Official("", (), ())
 
 
+@lru_cache(16384)
 def spelled(code: str) -> str:
     """A code with its dot. What is no code is left for whoever uses it to refuse."""
     with suppress(ValueError):

@@ -93,10 +93,13 @@ class Records:
         """All the columns of a role. `roles` has the first."""
         return self._found.get(role, [])
 
+    def is_void(self, cells: Sequence[Any]) -> bool:
+        at = self.roles.get("void")
+        return at is not None and bool(cells[at]) and void.is_void(cells[at])
+
     def void_reason(self, record: Record) -> str:
         """Why a record is to be left out of tables, or "" for a death that counts."""
-        at = self.roles.get("void")
-        if at is None or not (cell := record.cells[at]) or not void.is_void(cell):
+        if not self.is_void(record.cells):
             return ""
         return self._cell(record.cells, "void_reason") or void.VOID
 

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -87,47 +87,48 @@ class Source:
         encoding = exactly_as or self.encoding
         self.file.seek(0)
         try:
-            text = io.TextIOWrapper(raw := _Borrowed(self), encoding, newline="")
+            text = io.TextIOWrapper(_Borrowed(self), encoding, newline="")
         except LookupError:
             raise InputError(f"Unknown encoding {encoding!r}.") from None
-        number = 0
+        lines: list[str] = []
+        number = size = 0
         try:
-            while batch := text.read(_CHUNK) + text.readline(MAX_LINE):
-                self.characters_read += len(batch)
-                lines = io.StringIO(batch, newline="").readlines() if len(batch) < MAX_LINE else []
-                if not lines:
-                    number += batch.count("\n", 0, _CHUNK) + 1
-                    raise row_error(self.name, number, f"longer than {MAX_LINE:,} characters")
-                if not number and _BINARY.search(lines[0]):
+            for number, line in enumerate(iter(partial(text.readline, MAX_LINE), ""), 1):
+                size += len(line)
+                if number == 1 and _BINARY.search(line):
+                    number = 0
                     raise UnicodeError
-                number += len(lines)
-                if "\ufeff" in batch and not exactly_as:
-                    lines = [unmarked for line in lines if (unmarked := line.lstrip("\ufeff"))]
+                if line[0] != "\ufeff" or exactly_as or (line := line.lstrip("\ufeff")):
+                    lines.append(line)
+                if size >= _CHUNK:
+                    if len(line) >= MAX_LINE - 1:
+                        raise row_error(self.name, number, f"longer than {MAX_LINE:,} characters")
+                    self.characters_read += size
+                    yield lines
+                    lines, size = [], 0
+            if lines:
                 yield lines
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):
-                number = raw.line_ends - error.object.count(b"\n", error.start)
+                number += error.object.count(b"\n", 0, error.start)
             known = self.given_encoding or "UTF-8, UTF-16 or cp1252"
             cause = f"not {known} text throughout. Name the file's encoding with --encoding"
             raise row_error(self.name, number + 1, cause) from None
 
 
 class _Borrowed(io.BufferedIOBase):
-    """Keeps a text wrapper from closing the file under it, and counts the lines that it has read."""
+    """Keeps a text wrapper from closing the file under it."""
 
     name = ""
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self.line_ends = 0
 
     def readable(self) -> bool:
         return True
 
     def read1(self, size: int = -1) -> bytes:
-        chunk = self._source.read(size)
-        self.line_ends += chunk.count(b"\n")
-        return chunk
+        return self._source.read(_CHUNK)
 
 
 @contextmanager

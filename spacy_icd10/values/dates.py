@@ -28,7 +28,7 @@ _MONTH = re.compile("(?<![a-z])(?:" + "|".join(f"({month})" for month in _MONTHS
 _TIME = re.compile(r"(?:(?<=\d)t|[ :]+)(?:\d\d?[:h]\d\d|\d{4}$(?<=\d{4}.\d{4})).*")
 _YEAR = re.compile(r"(?:1[5-9]|2[01])\d\d")
 _MILLISECONDS_A_DAY = 86_400_000
-# A spreadsheet's numbers for the days from 1974 on. Lower ones could be Stata's or SAS's, which start in 1960.
+# A spreadsheet's numbers for the days from 1974 on. Lower ones could be Stata's or SAS's, from 1960.
 _SERIALS = range(27_030, 73_000)
 _NO_PART = (0, 99)  # how registries write an unknown day or month
 

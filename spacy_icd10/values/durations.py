@@ -27,18 +27,25 @@ _UNITS = {
     for unit in units.split()
 }
 _NUMBER_WORDS = {
-    word: str(number)
-    for words in (
-        "one two three four five six seven eight nine ten eleven twelve",
-        "un deux trois quatre cinq six sept huit neuf dix onze douze",
+    word: first + place * step
+    for first, step, words in (
+        (1, 1, "one two three four five six seven eight nine ten eleven twelve"),
+        (13, 1, "thirteen fourteen fifteen sixteen seventeen eighteen nineteen"),
+        (20, 10, "twenty thirty forty fifty sixty seventy eighty ninety"),
+        (1, 1, "un deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize"),
+        (20, 10, "vingt trente quarante cinquante soixante"),
     )
-    for number, word in enumerate(words.split(), 1)
-} | {"une": "1", "fifteen": "15", "quinze": "15", "eighteen": "18", "twenty": "20", "vingt": "20"}
-_NUMBER_WORD = re.compile(rf"\b(?:{'|'.join(_NUMBER_WORDS)})\b")
+    for place, word in enumerate(words.split())
+} | {"une": 1}
+_TENS = "|".join(word for word, number in _NUMBER_WORDS.items() if number >= 20 or word == "dix")
+_ONES = "|".join(word for word, number in _NUMBER_WORDS.items() if number < 10)
+_NUMBER_WORD = re.compile(rf"\b(?:({_TENS})(?:[ -]et)?[ -](?=(?:{_ONES})\b))?({'|'.join(_NUMBER_WORDS)})\b")
+_THOUSANDS = re.compile(r"(?<=[1-9]),(?=\d{3}\b)|(?<=\d0),(?=\d{3}\b)")
 _HALF = re.compile(r"\b(?:(?:1|an?) )?(?:half(?: of)?(?: an?)?|demie?)\b[ -]?")
 _AND_A_HALF = re.compile(r"(\d+|\ban?)( [a-z]+)? (?:and a half|et demie?)")
-_FRACTION = re.compile(r"(?<![\d/.])(?:(\d+)[ -])?([123])/([234])(?![\d/])")
+_FRACTION = re.compile(r"(?<![\d/.])(?:(\d+)[ -])?([1-7])/([2-468])(?![\d/])")
 _SHORTHAND = re.compile(r"(?<![\d/.])(\d{1,2})/(7|12|52)(?![\d/])")  # doctors write 3/52 for three weeks
+_OTHER_SLASH = re.compile(r"\d/\d+\s*[a-z]*")  # a date, a range or a fraction: 5/10 years
 _SHORTHAND_UNITS = {"7": "days", "12": "months", "52": "weeks"}
 _NUMBER = r"(?:\d+(?:[.,]\d+)?|\.\d+)"
 _ISO_8601 = re.compile(
@@ -61,7 +68,8 @@ def _in_digits(words: str) -> str:
     """Numbers in words, fractions and ISO 8601's "P18M", rewritten as decimals before a unit."""
     if iso := _ISO_8601.fullmatch(words):
         return " ".join(f"{amount} {unit}" for amount, unit in zip(iso.groups(), _ISO_UNITS) if amount)
-    words = _NUMBER_WORD.sub(lambda word: _NUMBER_WORDS[word[0]], words)
+    words = _NUMBER_WORD.sub(lambda it: str(_NUMBER_WORDS.get(it[1], 0) + _NUMBER_WORDS[it[2]]), words)
+    words = _THOUSANDS.sub("", words)
     words = _AND_A_HALF.sub(lambda it: f"{it[1] if it[1].isdigit() else 1}.5{it[2] or ''}", words)
     words = _HALF.sub("0.5 ", words)
     words = _FRACTION.sub(lambda it: f"{int(it[1] or 0) + int(it[2]) / int(it[3]):.3f}", words)
@@ -111,11 +119,13 @@ def read_interval(value: str) -> float | None:
     with suppress(ValueError):
         words = _in_digits(plain(value))
         if not re.search(r"<|\b(less|under|moins)\b", words):
-            parts = _INTERVAL_PART.findall(words)
+            parts = _INTERVAL_PART.findall(_OTHER_SLASH.sub("", words))
     total, last_unit = None, 0.0
     for digits, unit in parts:
-        # A short word is a unit only after a number, and "m" could be minutes or months.
-        is_unit = unit in _UNITS and unit not in ("m", "a") and (digits or len(unit) > 2)
+        # A short word is a unit only after a number, and "m" could be minutes unless it follows years.
+        is_unit = (
+            unit in _UNITS and unit != "a" and (digits or len(unit) > 2) and (unit != "m" or last_unit == 1)
+        )
         if total is None and is_unit:
             last_unit = _UNITS[unit]
             total = (_number(digits) if digits else 2 if unit.endswith("s") else 1) * last_unit

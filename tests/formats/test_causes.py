@@ -38,6 +38,10 @@ def read(tmp_path, content, **options):
         "id,Primary Cause,Primary Cause Line A,Primary Cause Line B,Secondary Cause,Secondary Cause 2",
         "id,(a) Immediate cause,(b) Due to,(c) Underlying cause,II Other significant conditions,CauseOther",
         "id,Immediate cause,Antecedent cause 1,Antecedent cause 2,OtherSignifican,text_part2",
+        "id,Immediate cause,Intermediate cause,Underlying cause,OSC,Contributing",
+        "id,Immediate_Cause,Consequence_1,Consequence_2,Other_Sig_Cond,other_text",
+        "id,I(a) Disease or condition directly leading to death,I(b) Other disease leading to I(a),"
+        "I(c) Other disease leading to I(b),Part II,Part II 2",
         "N° de certificat,Cause immédiate,Due à,Cause initiale,Autres états morbides,Causes associées",
         "Identifiant,Partie I ligne a,Partie I ligne b,Partie I ligne c,Partie II,Partie II 2",
     ],
@@ -71,7 +75,9 @@ def test_a_column_under_a_merged_heading_may_start_empty(tmp_path):
 
 
 @pytest.mark.parametrize("empty_rows", [0, 1200])
-@pytest.mark.parametrize("name", ["Dx 2", "Underlying cause", "Cause of death", "ligne suivante"])
+@pytest.mark.parametrize(
+    "name", ["Dx 2", "Underlying cause", "Cause of death", "ligne suivante", "Condition name"]
+)
 def test_an_unused_column_of_causes_stops_until_it_is_named_or_ignored(tmp_path, name, empty_rows):
     content = f"line_a,line_b,{name}\n" + "Sepsis,,\n" * empty_rows + "Sepsis,Pneumonia,Lung cancer\n"
     with pytest.raises(InputError, match=f"column {name} is not used.*--column line_c=") as error:

@@ -45,6 +45,15 @@ def forms(tmp_path, header, rows, **options):
         ("age,dob,dod", "0,2020-03-01,2020-03-06|5,2020-03-01,2020-03-06", [5 * DAY, UNREADABLE]),
         ("age,dob,dod", "85,1935-01-01,2020-03-06|85,,", [85, 85]),
         ("dob,dod", "43891,43896.5", [5 * DAY]),
+        *(
+            (header, "2020-03-01,2020-03-06", [5 * DAY])
+            for header in ("Born,Died", "Birth Dt,Death Dt", "decd_dob,decd_dod")
+        ),
+        ("DOB_YR,DOB_MO,DOB_DY,DOD_YR,DOD_MO,DOD_DY", "2020,3,1,2020,3,6|1935,99,99,2020,3,6", [5 * DAY, 84]),
+        ("birth_year,death_year", "2020,2020|1935,2020", [UNREADABLE, 84]),
+        ("age_y,age_m,age_d", "0,0,5|0,3,0|85,0,0", [5 * DAY, 0.25, 85]),
+        ("age,AgeUOM", "5,D|85,Y", [5 * DAY, 85]),
+        ("days_lived", "5", [5 * DAY]),
         ("age", "8.5E+01", [85]),
         ("IDADE", "112", [0.5 * DAY]),
         ("idade", "112|205|303|465|502|999|045", [0.5 * DAY, 5 * DAY, 0.25, 65, 102, None, DAY / 32]),
