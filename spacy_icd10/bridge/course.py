@@ -1,5 +1,6 @@
 """What stage 1 learns from certificates that have only a record axis: which phrase earned which code."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -63,6 +64,11 @@ def label(
     )
 
 
+def certificate_id(identifier: str) -> str:
+    """In a corpus of lines, an id is the certificate's and the line's number: 2041:3."""
+    return re.sub(r"(?<=.):\d\d?$", "", identifier)
+
+
 class Course:
     """Training certificates, and the lessons in them. A share is `held_out` for the components that judge.
 
@@ -96,20 +102,22 @@ class Course:
         """In how many different certificates each item of a phrase stands. A repeated row counts once."""
         items: Memo[str, tuple[Item, ...]] = Memo(lambda words: tuple(items_of(words)), 10**6)
         counts: Counter[Item] = Counter()
-        for each in self._different:
-            counts.update(
-                dict.fromkeys(item for words in each.parsed.coded() for item in items[words]).keys()
-            )
+        for phrases in self._different:
+            counts.update(dict.fromkeys(item for words in phrases for item in items[words]).keys())
         return counts
 
     def storable(self, items_of: Callable[[str], Iterable[Item]]) -> frozenset[Item]:
         return frozenset(item for item, n in self.count(items_of).items() if n >= FEWEST_CERTIFICATES)
 
     @cached_property
-    def _different(self) -> list[LabelledCertificate]:
-        """Rows with the same id, or that say the same in every field, may be one person's."""
-        by_wording = {each.wording: each for each in self.seen}
-        return list({each.identifier or each.wording: each for each in by_wording.values()}.values())
+    def _different(self) -> list[list[str]]:
+        """Each certificate's phrases. Rows with one id, or alike in every field, may be one person's."""
+        by_id: dict[str, dict[str, Parsed]] = {}
+        for each in self.seen:
+            name = each.identifier if self.parser.unit == "phrase" else certificate_id(each.identifier)
+            by_id.setdefault(name or each.wording, {})[each.wording] = each.parsed
+        by_wording = {tuple(rows): rows.values() for rows in by_id.values()}
+        return [[words for parsed in rows for words in parsed.coded()] for rows in by_wording.values()]
 
     @cached_property
     def _key_counts(self) -> Counter[str]:

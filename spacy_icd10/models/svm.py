@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import PipelineError
 from .arrays import Array, spans
 from .logistic import logit
 from .svm_features import NO_WORD, parse_groups
@@ -84,6 +85,8 @@ class Svm:
         kept = [
             name for name, n in seen.items() if name in storable and (n < len(examples) or name[0] != "#")
         ]
+        if not kept:
+            raise PipelineError("The SVM has no features: no word stands in enough different certificates.")
         self._columns = {name: column for column, name in enumerate(kept)}
         rarity = [np.log(len(examples) / seen[name]) + 1 if self.weighted else 1 for name in kept]
         self._rarity = np.array(rarity, np.float32)
