@@ -170,10 +170,13 @@ class Combiner(Judge):
             for each in proposals:
                 if each.source in sources and each.probability >= self.threshold:
                     votes.setdefault(each.code, {}).setdefault(each.source, each)
-            winners = (pick(own.values()) for own in votes.values() if len(own) >= needed)
-            candidates.append(
-                {each.code: each._replace(probability=round(each.probability, 4)) for each in winners}
-            )
+            chosen = {}
+            for code, own in votes.items():
+                if len(own) >= needed:
+                    # The earliest source gives the words: a dictionary knows them, where an SVM guesses.
+                    best, (_, _, first, last, _) = pick(own.values()), next(iter(own.values()))
+                    chosen[code] = Proposal(code, round(best.probability, 4), first, last, best.source)
+            candidates.append(chosen)
         return candidates
 
     def _outcome(
