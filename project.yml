@@ -23,13 +23,18 @@ vars:
   orphanet_fr: "../shared/data/terms/orphanet_fr.csv"
   # Certificates with codes only, from which stage 2 is learned anew. Empty adapts the shipped stage 2.
   lines: "../shared/data/lines"
-  # The folder of CLEF eHealth files, KFU's epochs in each run, and overrides for KFU's config.
+  # The folder of CLEF eHealth files, KFU's epochs in each of its runs, and overrides for KFU's config.
   corpus: ""
   kfu_epochs: "10 15"
   kfu_settings: ""
-  # Text for KFU's word vectors, and a cap on the batches of its full-size run (0 is ten epochs).
+  # Text for KFU's word vectors, and a cap on its batches in `papers` (0 is ten epochs).
   text: "prepared/papers/train.spacy"
-  kfu_steps: 2000
+  kfu_steps: 0
+  # The GPU for KFU's network, or -1 for the CPU.
+  gpu_id: -1
+  # A pattern for the ablations to run, such as limsi, and how many to run at a time.
+  only: ""
+  jobs: 1
 
 directories: ["prepared", "training", "metrics", "packages"]
 
@@ -191,8 +196,8 @@ commands:
     no_skip: true
     script:
       - >-
-        python -m spacy_icd10 workflow clef "${vars.corpus}" training/clef
-        --kfu-epochs "${vars.kfu_epochs}" --set "${vars.kfu_settings}"
+        python -m experiments clef "${vars.corpus}" training/clef
+        --kfu-epochs "${vars.kfu_epochs}" --set "${vars.kfu_settings}" --gpu-id ${vars.gpu_id}
     outputs: [training/clef/scores.json]
 
   - name: convert-papers
@@ -221,7 +226,9 @@ commands:
     help: "Score each paper's systems and ablations, as metrics/papers/table.md"
     no_skip: true
     script:
-      - python -m spacy_icd10 workflow papers prepared/papers metrics/papers --kfu-steps ${vars.kfu_steps}
+      - >-
+        python -m experiments ablations prepared/papers metrics/papers --kfu-steps ${vars.kfu_steps}
+        --set "${vars.kfu_settings}" --only "${vars.only}" --jobs ${vars.jobs} --gpu-id ${vars.gpu_id}
     deps: [prepared/papers/train.spacy, prepared/papers/lines.spacy, prepared/papers/dev.spacy, prepared/papers/vectors]
     outputs: [metrics/papers/table.md]
 
@@ -232,5 +239,6 @@ commands:
       - >-
         python -m spacy_icd10 workflow cross-validate configs/kfu.cfg prepared/papers/lines.spacy
         metrics/kfu_folds.json --set paths.vectors=prepared/papers/vectors --set "${vars.kfu_settings}"
+        --gpu-id ${vars.gpu_id}
     deps: [prepared/papers/lines.spacy, prepared/papers/vectors]
     outputs: [metrics/kfu_folds.json]

@@ -20,12 +20,15 @@ from tempfile import TemporaryDirectory
 
 import spacy
 
-from spacy_icd10.training import clef_runs, runs
-from spacy_icd10.training.clef_folder import find_datasets
+sys.path.append(str(Path(__file__).parents[1]))  # experiments/ is not installed
+
+from experiments.clef_folder import find_datasets
+from experiments.clef_runs import limsi_settings
+from experiments.systems import CONFIGS
+from spacy_icd10.training import runs
 from spacy_icd10.training.corpus import write_corpus
 
 TERMS, CERTIFICATES, CODES, WORDS = 170_000, 90_000, 3_200, 20_000
-CONFIG = Path(__file__).parents[1] / "configs" / "limsi.cfg"
 
 
 def zipf(count: int) -> list[float]:
@@ -82,7 +85,7 @@ def measure(folder: Path) -> dict[str, float]:
         write_corpus(dataset.splits["train"], train, "fr")
         write_corpus(dataset.splits["dev"], dev, "fr")
     with timed("fit"):
-        nlp = runs.train(CONFIG, train, dev, clef_runs.limsi_settings(dataset, "ubyafst"))
+        nlp = runs.train(CONFIGS / "limsi.cfg", train, dev, limsi_settings(dataset, "ubyafst"))
     figures["f"] = runs.score(nlp, dev)["f"]
     nlp.to_disk(folder / "model")
     dictionary = spacy.blank("fr").add_pipe("icd10_dictionary")

@@ -9,8 +9,8 @@ from shutil import copy, copytree
 
 import pytest
 
+from experiments.clef_folder import find_datasets
 from spacy_icd10.errors import InputError
-from spacy_icd10.training.clef_folder import find_datasets
 
 ROOT = Path(__file__).parents[1]
 
@@ -103,7 +103,8 @@ def corpus(tmp_path_factory):
 def output(corpus, tmp_path_factory):
     project = tmp_path_factory.mktemp("project")
     copy(ROOT / "project.yml", project)
-    copytree(ROOT / "configs", project / "configs")
+    for folder in ("configs", "experiments"):
+        copytree(ROOT / folder, project / folder)
     sizes = [f"components.icd10_encoder_decoder.model.{n}=24" for n in ("embedding", "encoder", "decoder")]
     settings = " ".join([*sizes, "training.optimizer.learn_rate=0.03", "training.dropout=0.1"])
     variables = ["--vars.corpus", corpus, "--vars.kfu_settings", settings]

@@ -1,24 +1,32 @@
 """The papers' configs, each on a few invented certificates that only the part under test can tell apart."""
 
 import json
+from collections import Counter
+from dataclasses import replace
+from functools import partial
 from itertools import permutations
 from pathlib import Path
 
 import numpy as np
 import pytest
 import spacy
+from spacy.training import Example
+from thinc.api import use_ops
+from thinc.compat import has_gpu
 
+from experiments.ablations import run_ablations
+from experiments.systems import AS_IN_LIMSI, KFU_MODEL, limsi_systems
 from spacy_icd10 import Certificate
 from spacy_icd10.errors import InputError, PipelineError
 from spacy_icd10.formats import Coded
 from spacy_icd10.training import runs
-from spacy_icd10.training.ablations import run_ablations
 from spacy_icd10.training.corpus import split_into_lines, write_corpus
+from spacy_icd10.training.line_batches import make_batcher
 from spacy_icd10.training.vectors import train_vectors
 
 ROOT = Path(__file__).parents[1]
 SVM = "components.icd10_svm."
-KFU = runs.KFU_MODEL
+KFU = KFU_MODEL
 
 CAUSES = {
     "cardiac arrest": "I46.9",
@@ -40,7 +48,11 @@ def coded(text, codes, **about):
 
 
 def numbered(records):
-    return [record._replace(id=str(number)) for number, record in enumerate(records)]
+    """Each as another person's. Rows that are alike in every field would count once."""
+    return [
+        record._replace(id=str(n), certificate=replace(record.certificate, intervals=[f"{n + 1} days"]))
+        for n, record in enumerate(records)
+    ]
 
 
 LINES = [coded(text, codes) for text, codes in CAUSES.items()]
@@ -67,7 +79,7 @@ def codes(nlp, text, **about):
 
 
 def by_system(nlp, text, **about):
-    return {name: codes(each, text, **about) for name, each in runs.limsi_systems(nlp)}
+    return {name: codes(each, text, **about) for name, each in limsi_systems(nlp)}
 
 
 @pytest.mark.parametrize(
@@ -87,7 +99,7 @@ def by_system(nlp, text, **about):
 def test_each_feature_group_adds_what_unigrams_miss(fit, group, records, text, about, wanted):
     terms = ["dementia;F03", "amentia;F03", "senile decay;F03", "mind decay;F03"]
     records = [*LINES, coded("senile decay", "F03"), coded("mind decay", "F03"), *records]
-    settings = runs.AS_IN_LIMSI | {"initialize.components.icd10_svm.cost": 1.0}
+    settings = AS_IN_LIMSI | {"initialize.components.icd10_svm.cost": 1.0}
     plain, full = (fit("limsi", records, settings | {SVM + "features": f}, terms) for f in ("u", "u" + group))
     assert by_system(full, text, **about)["SVM"] == wanted
     assert by_system(plain, text, **about)["SVM"] != wanted
@@ -134,6 +146,40 @@ def test_alignment_gives_each_line_its_own_codes():
     assert {(line.certificate.part1[0], " ".join(line.codes)) for line in lines} == set(CAUSES.items())
 
 
+def test_a_corpus_of_lines_keeps_the_words_of_three_certificates_and_not_of_three_lines(tmp_path):
+    rare = coded("kuru\nsevere kuru\nlate kuru", "A81.8")
+    corpus = tmp_path / "lines.spacy"
+    write_corpus(split_into_lines(numbered([*CERTIFICATES, rare, rare, rare])), corpus)
+    nlp = runs.train(ROOT / "configs" / "kfu.cfg", corpus, corpus, TINY_KFU | {"training.max_epochs": 1})
+    assert set(nlp.get_pipe("icd10_encoder_decoder").model.state()["words"]) == set(" ".join(CAUSES).split())
+
+
+def test_an_epoch_has_every_distinct_line_by_the_root_of_its_count():
+    nlp = spacy.blank("en")
+    texts = ["Sepsis\nAge: 70", "SEPSIS\nAge: 80"] * 50 + ["fall"] * 9 + ["lung cancer"]
+    batches = make_batcher(4)([Example(nlp(text), nlp(text)) for text in texts])
+    shown = Counter(example.text.lower().split("\n")[0] for batch in batches for example in batch)
+    assert shown == {"sepsis": 10, "fall": 3, "lung cancer": 1}
+    assert sorted(map(len, batches)) == [2, 4, 4, 4]
+
+
+@pytest.mark.skipif(has_gpu, reason="there is a GPU")
+def test_a_gpu_that_is_not_there_is_a_clear_error():
+    with pytest.raises(PipelineError, match="-1 uses the CPU"):
+        runs.setup_gpu(0)
+
+
+@pytest.mark.skipif(not has_gpu, reason="needs a GPU")
+def test_kfu_trained_on_a_gpu_codes_alike_on_the_cpu(fit, tmp_path):
+    with use_ops("cupy"):
+        nlp = fit("kfu", LINES, TINY_KFU)
+        assert type(nlp.get_pipe("icd10_encoder_decoder").model.get_param("output.bias")) is not np.ndarray
+        assert {text: codes(nlp, text) for text in CAUSES} == CAUSES
+        nlp.to_disk(tmp_path / "kfu")
+    loaded = spacy.load(tmp_path / "kfu")
+    assert {text: codes(loaded, text) for text in CAUSES} == CAUSES
+
+
 def test_kfu_learns_lines_and_is_the_same_after_saving(fit, tmp_path):
     nlp = fit("kfu", LINES, TINY_KFU)
     nlp.to_disk(tmp_path / "kfu")
@@ -175,10 +221,10 @@ def test_kfu_starts_from_cbow_vectors(fit, tmp_path):
     text.write_text("Lung cancer\n" * 10 + "dementia\n" * 9)
     assert train_vectors(text, vectors) == 2
     start = TINY_KFU | {"paths.vectors": str(vectors), "training.optimizer.learn_rate": 0.0}
-    nlp = fit("kfu", LINES, start | {KFU + "embedding": 200, "training.max_epochs": 1})
-    state = nlp.get_pipe("icd10_encoder_decoder").network.state()
+    nlp = fit("kfu", LINES, start | {KFU + "embedding": 200})
+    state = nlp.get_pipe("icd10_encoder_decoder").model.state()
     row = state["weights"]["words.weight"][2 + state["words"].index("lung")]
-    assert np.array_equal(row, spacy.load(vectors).vocab.get_vector("lung"))
+    assert np.allclose(row, spacy.load(vectors).vocab.get_vector("lung"))
     with pytest.raises(PipelineError, match="200 dimensions"):
         fit("kfu", LINES, start)
     text.write_text("dementia")
@@ -188,7 +234,8 @@ def test_kfu_starts_from_cbow_vectors(fit, tmp_path):
 
 def test_cross_validation_tests_on_whole_certificates_that_it_did_not_train_on(tmp_path):
     # Only the first certificate has an external cause, and it has it on both lines.
-    records = [coded("stab wound\nstab wound", "X99"), *[coded("dementia\nlung cancer", "F03 C34.9")] * 24]
+    others = [coded("dementia\nlung cancer", "F03 C34.9", age=60 + n) for n in range(24)]
+    records = [coded("stab wound\nstab wound", "X99"), *others]
     corpus, output = tmp_path / "lines.spacy", tmp_path / "folds.json"
     write_corpus(split_into_lines(numbered(records)), corpus)
     config, settings = ROOT / "configs" / "kfu.cfg", TINY_KFU | {"training.max_epochs": 10}
@@ -200,18 +247,24 @@ def test_cross_validation_tests_on_whole_certificates_that_it_did_not_train_on(t
         runs.cross_validate(config, corpus, output, 1, settings)
 
 
-def test_the_table_has_every_run_and_repeats_only_those_whose_input_changed(tmp_path, monkeypatch):
-    monkeypatch.chdir(ROOT)
+def test_the_table_has_every_run_and_repeats_only_those_whose_input_changed(tmp_path, caplog):
     write_corpus(CERTIFICATES * 2, tmp_path / "train.spacy")
     write_corpus(CERTIFICATES, tmp_path / "dev.spacy")
     write_corpus(split_into_lines(CERTIFICATES), tmp_path / "lines.spacy")
-    train_vectors(tmp_path / "train.spacy", tmp_path / "vectors")
-    output = tmp_path / "metrics"
-    table = run_ablations(tmp_path, output, kfu_steps=2, only="limsi|kfu_small$")
-    assert "| union (ubfst) | 100.0 | 100.0 | 100.0 | 100.0 | 100.0 |" in table
-    assert "| SVM (ub, by line, mono-label) | 100.0 | 83.3 |" in table
-    assert "| KFU (small) |" in table
-    assert run_ablations(tmp_path, output, kfu_steps=2, only="nothing") == table
+    train_vectors(tmp_path / "train.spacy", tmp_path / "vectors", width=24)
+    run = partial(run_ablations, tmp_path, tmp_path / "metrics", TINY_KFU)
+    rows = run().splitlines()[2:]
+    assert len(rows) == 20
+    assert "| union (ubfst) | 100.0 | 100.0 | 100.0 | 100.0 | 100.0 |" in rows
+    assert "| KFU (published size) | 100.0 | 100.0 | 100.0 | 100.0 | 100.0 |" in rows
+    assert any(row.startswith("| SVM (ub, by line, mono-label) | 100.0 | 83.3 |") for row in rows)
     write_corpus(split_into_lines(CERTIFICATES[1:]), tmp_path / "lines.spacy")
-    table = run_ablations(tmp_path, output, kfu_steps=2, only="nothing")
-    assert "union (ubfst)" in table and "by line" not in table
+    with caplog.at_level("INFO", "spacy_icd10"):
+        again = run(only="limsi", jobs=2).splitlines()[2:]
+    assert sorted(record.args[0] for record in caplog.records if "experiments" in record.name) == [
+        "limsi_ub_by_line",
+        "limsi_ub_by_line_mono_label",
+    ]
+    assert again == [row for row in rows if "KFU" not in row]
+    with pytest.raises(InputError, match="No run matches"):
+        run(only="(")

@@ -86,11 +86,13 @@ def _as_a_program() -> Iterator[None]:
         logger.setLevel(level)
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
+def main(
+    arguments: Sequence[str] | None = None, commands: typer.Typer = app, name: str = "spacy-icd10"
+) -> None:
     """Run the command. Typer itself ends quietly on Ctrl-C and on a closed pipe."""
     try:
         with _as_a_program():
-            app(arguments, prog_name="spacy-icd10")
+            commands(arguments, prog_name=name)
     except (Icd10Error, OSError, ImportError) as error:
         print(f"Error: {error}", file=sys.stderr)
         try:

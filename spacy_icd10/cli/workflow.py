@@ -11,9 +11,10 @@ app = typer.Typer(help="Steps of the workflows in project.yml.", no_args_is_help
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override the config.")
 ]
+GpuId = Annotated[int, typer.Option("--gpu-id", "-g", help="The GPU for KFU's network, or -1 for the CPU.")]
 
 
-def _overrides(settings: list[str] | None) -> dict[str, object]:
+def read_overrides(settings: list[str] | None) -> dict[str, object]:
     """Each value as JSON, or else as text, which is how `spacy train` reads its overrides."""
     overrides: dict[str, object] = {}
     for key, _, value in (item.partition("=") for text in settings or () for item in text.split()):
@@ -55,7 +56,9 @@ def train(
     }
     if lines:  # enough to learn stage 2 from nothing
         overrides["paths.start"] = None
-    train(config, output, overrides=overrides | {k: v for k, v in named.items() if v} | _overrides(settings))
+    train(
+        config, output, overrides=overrides | {k: v for k, v in named.items() if v} | read_overrides(settings)
+    )
 
 
 @app.command()
@@ -85,28 +88,10 @@ def vectors(text: Path, output: Path, lang: str = "en") -> None:
 
 @app.command()
 def cross_validate(
-    config: Path, corpus: Path, output: Path, folds: int = 5, settings: Settings = None
+    config: Path, corpus: Path, output: Path, folds: int = 5, settings: Settings = None, gpu_id: GpuId = -1
 ) -> None:
     """Score a config by cross-validation."""
     from ..training import runs
 
-    print(json.dumps(runs.cross_validate(config, corpus, output, folds, _overrides(settings)), indent=2))
-
-
-@app.command()
-def clef(corpus: str, output: Path, kfu_epochs: str = "10 15", settings: Settings = None) -> None:
-    """Rerun both papers on a folder of CLEF eHealth files. --set applies to KFU's config."""
-    from ..training import clef_runs
-
-    epochs = [int(number) for number in kfu_epochs.replace(",", " ").split()]
-    for run, stages in clef_runs.run_clef(corpus, output, epochs, _overrides(settings)).items():
-        print(f"{run}: F " + ", ".join(f"{scores['f']:.1f} on {stage}" for stage, scores in stages.items()))
-    print(f"All scores, and any submissions, are in {output}.")
-
-
-@app.command()
-def papers(corpora: Path, output: Path, kfu_steps: int = 0, only: str = "") -> None:
-    """Score the papers' systems and ablations, as one table."""
-    from ..training import ablations
-
-    print(ablations.run_ablations(corpora, output, kfu_steps, only))
+    runs.setup_gpu(gpu_id)
+    print(json.dumps(runs.cross_validate(config, corpus, output, folds, read_overrides(settings)), indent=2))

@@ -1,4 +1,4 @@
-"""Batches of lines for KFU's network. A few lines make up much of a corpus, and need not be shown so often."""
+"""Batches for KFU's network. A few lines make up much of a corpus, and need not be shown so often."""
 
 import math
 import random
@@ -13,7 +13,7 @@ from ..certificate import Form
 
 
 def make_batcher(size: int = 128) -> Callable[[Iterable[Example]], list[list[Example]]]:
-    """An epoch has each distinct line, weighted by the square root of its count, among lines of like length."""
+    """An epoch shows a line found n times √n times, among lines of like length."""
 
     @cache
     def wording(example: Example) -> tuple[str, ...]:

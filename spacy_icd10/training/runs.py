@@ -1,8 +1,8 @@
 """Training a config and scoring the result, for workflows that do so many times."""
 
 import io
-from collections.abc import Collection, Iterator, Mapping
-from copy import copy
+import sys
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from statistics import mean, stdev
 from tempfile import TemporaryDirectory
@@ -14,37 +14,15 @@ from spacy.language import Language
 from spacy.tokens import DocBin
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train as training_loop
+from thinc.api import require_gpu
 
 from ..batch.coder import Coder
+from ..bridge.course import certificate_id
 from ..codes.scoring import Tally
-from ..errors import InputError
+from ..errors import InputError, PipelineError
 from ..pipeline.annotations import gold_codes
-from ..pipeline.calibrator import Calibrator
-from ..pipeline.combiner import Combiner
-from ..pipeline.component import components
-from ..pipeline.dictionary import DictionaryMatcher
-from ..pipeline.settings import find
-from ..pipeline.svm import SvmClassifier
 
 Scores = dict[str, float]
-
-CONFIGS = Path("configs")
-KFU_MODEL = "components.icd10_encoder_decoder.model."
-# limsi.cfg without what it adds to the paper: further normalisation, and pruning for speed.
-AS_IN_LIMSI: dict[str, Any] = {
-    "components.icd10_normalizer.abbreviations": False,
-    "components.icd10_normalizer.repair_typos": False,
-    "components.icd10_normalizer.exclusions": False,
-    "initialize.components.icd10_svm.least_weight": 0.02,
-}
-# LIMSI's systems all come from one fitted pipeline, by what its combiner reads and how.
-LIMSI_SYSTEMS = {
-    "dictionary": ([DictionaryMatcher.factory], "union"),
-    "calibrated dictionary": ([Calibrator.factory], "union"),
-    "SVM": ([SvmClassifier.factory], "union"),
-    "union": ([Calibrator.factory, SvmClassifier.factory], "union"),
-    "intersection": ([Calibrator.factory, SvmClassifier.factory], "intersection"),
-}
 
 
 def schedule(config: Path, corpus: Path, steps: int, epochs: int, least_steps: int) -> dict[str, Any]:
@@ -58,22 +36,25 @@ def schedule(config: Path, corpus: Path, steps: int, epochs: int, least_steps: i
 
 
 def train(config: Path, corpus: Path, dev: Path, overrides: Mapping[str, Any]) -> Language:
-    """As `spacy train`, giving the last model without saving it."""
+    """What `spacy train` would save as model-last. It is on the GPU after `setup_gpu`."""
     settings = {**overrides, "paths.train": str(corpus), "paths.dev": str(dev)}
     nlp = init_nlp(spacy.util.load_config(config, settings))
-    if any(getattr(component, "is_trainable", False) for _, component in nlp.pipeline):
-        nlp.config["corpora"]["dev"]["limit"] = 1  # no step is chosen by its score, so none need be scored
-        training_loop(nlp, stdout=io.StringIO())
-    return nlp
+    if not any(getattr(component, "is_trainable", False) for _, component in nlp.pipeline):
+        return nlp
+    # No step is chosen by its score, so none need be scored.
+    nlp.config["corpora"]["dev"]["limit"], nlp.config["training"]["eval_frequency"] = 1, sys.maxsize
+    with TemporaryDirectory() as folder:  # spaCy gives averaged weights only to what it saves
+        training_loop(nlp, Path(folder), stdout=io.StringIO())
+        return spacy.load(Path(folder, "model-last"))
 
 
-def limsi_systems(nlp: Language) -> Iterator[tuple[str, Language]]:
-    """The same pipeline, set up as each system in turn."""
-    combiner = find(components(nlp), Combiner)
-    original = copy(combiner)
-    for name, (combiner.sources, combiner.method) in LIMSI_SYSTEMS.items():
-        yield name, nlp
-    combiner.sources, combiner.method = original.sources, original.method
+def setup_gpu(gpu_id: int) -> None:
+    """As `--gpu-id` does in spaCy's commands: -1 is the CPU."""
+    if gpu_id >= 0:
+        try:
+            require_gpu(gpu_id)
+        except (ValueError, RuntimeError) as error:
+            raise PipelineError(f"GPU {gpu_id}: {error}. A GPU id of -1 uses the CPU.") from None
 
 
 def score(nlp: Language, corpus: Path, ignore: Collection[str] = ()) -> Scores:
@@ -89,7 +70,7 @@ def cross_validate(
 ) -> dict[str, Any]:
     """The lines of one certificate stay in one fold."""
     docs = list(DocBin().from_disk(corpus).get_docs(spacy.blank("xx").vocab))
-    certificates = [str(doc.user_data.get("id") or n).rsplit(":", 1)[0] for n, doc in enumerate(docs)]
+    certificates = [certificate_id(str(doc.user_data.get("id") or n)) for n, doc in enumerate(docs)]
     order = {name: n for n, name in enumerate(dict.fromkeys(certificates))}
     if not 2 <= folds <= len(order):
         raise InputError(f"{corpus}: cannot make {folds} folds of {len(order)} certificates.")

@@ -65,7 +65,8 @@ def encode(weights: Weights, lines: Sequence[Sequence[int]], extras: Tensor, dro
     states = []
     for name, step in zip(_DIRECTIONS, (1, -1)):
         words, sizes, _, order = pack_sequence([torch.tensor(ids[::step]) for ids in lines], False)
-        gates = _linear(weights, f"{name}_input", functional.embedding(words, weights["words.weight"]))
+        embedded = functional.embedding(words.to(extras.device), weights["words.weight"])
+        gates = _linear(weights, f"{name}_input", embedded)
         last = (sizes.cumsum(0) - sizes)[[len(ids) - 1 for ids in lines]] + order
         states.append(torch.cat(list(_lstm(weights, name, gates.split(sizes.tolist()))))[last])
     read = functional.dropout(torch.cat(states, 1), dropout)
@@ -80,8 +81,8 @@ def loss(
     encoded, importance, counts = encoded[order], importance[order], sizes.tolist()
     states = torch.cat(list(_lstm(weights, "decoder", (encoded[:n] for n in counts))))
     scores = _linear(weights, "output", functional.dropout(states, dropout)).float()
-    losses = functional.cross_entropy(scores, targets, reduction="none")
-    return losses @ torch.cat([importance[:n] for n in counts])
+    losses = functional.cross_entropy(scores, targets.to(scores.device), reduction="none")
+    return losses @ torch.cat([importance[:n] for n in counts]).to(scores.device)
 
 
 def decode(weights: Weights, encoded: Tensor) -> Iterator[Tensor]:

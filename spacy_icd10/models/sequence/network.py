@@ -1,11 +1,13 @@
 """The KFU network as a Thinc model. Training it and coding with it both need PyTorch."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
+from spacy.util import minibatch
 
 from ...errors import PipelineError
 from ...text.grammar import Grammar
@@ -22,6 +24,7 @@ _LEAST_PROPOSED = 0.05
 # A few small cosines stand beside a thousand encoder states, and would learn far more slowly.
 _COSINE_GAIN = 20
 _UNKNOWN = 1  # the row of any word that the network does not know
+_FACTS = re.compile(rf" {MARK}\w+=\S*")
 
 
 class Settings(NamedTuple):
@@ -44,6 +47,11 @@ def _metadata(phrase: str) -> list[float]:
         *(facts.get("sex") == sex for sex in "MF"),
         *(facts.get("manner") == manner for manner in MANNERS),
     ]
+
+
+def _tensor(array: Any) -> Any:
+    """A NumPy or CuPy array as a tensor in the same memory."""
+    return require_torch().from_dlpack(array)
 
 
 class SequenceNetwork(Network):
@@ -71,7 +79,9 @@ class SequenceNetwork(Network):
             raise PipelineError(
                 "The cosine vector needs icd10_dictionary earlier in the pipeline, with terms for the codes."
             )
-        self._know(material.grammar, words, Similarities.from_dictionary(entries) if settings.cosine else None)
+        self._know(
+            material.grammar, words, Similarities.from_dictionary(entries) if settings.cosine else None
+        )
         counts = Counter(code for each in material.lessons for code in each.codes)
         compared = self._similarities.documents if self._similarities else ()
         weights = initial_weights(
@@ -81,14 +91,18 @@ class SequenceNetwork(Network):
             torch.tensor([len(material.lessons), *(counts[code] or 1 for code in self.labels)]),
             torch.tensor([self._outputs[code] for code in compared], dtype=torch.long),
         )
-        for name, tensor in weights.items():
-            self.set_param(name, tensor.numpy())
         table = weights["words.weight"].numpy()
         for word, row in self._words.items():
             if (vector := vectors[word]) is not None:
                 if len(vector) != table.shape[1]:
                     raise PipelineError(f"The vectors have {len(vector)} dimensions, not {table.shape[1]}.")
-                table[row] = vector
+                table[row] = self.ops.to_numpy(vector)
+        self._set_weights({name: tensor.numpy() for name, tensor in weights.items()})
+
+    def _set_weights(self, weights: Mapping[str, Array]) -> None:
+        """Copies them to where Thinc computes: the GPU, if one was asked for."""
+        for name, array in weights.items():
+            self.set_param(name, self.ops.xp.array(array))
 
     def resume(self, labels: Sequence[str]) -> None:
         raise PipelineError("Only the parallel decoder can be adapted. Train the KFU network afresh.")
@@ -105,21 +119,21 @@ class SequenceNetwork(Network):
 
     def _weights(self) -> dict[str, Any]:
         """Tensors that share the memory of Thinc's parameters."""
-        from_numpy = require_torch().from_numpy
-        return {name: from_numpy(self.get_param(name)) for name in self.param_names}
+        return {name: _tensor(self.get_param(name)) for name in self.param_names}
 
     def _encode(self, weights: Mapping[str, Any], phrases: Sequence[str], dropout: float = 0.0) -> Any:
         from .modules import encode
 
         lines = [[self._words.get(form, _UNKNOWN) for form in _forms(each)] or [_UNKNOWN] for each in phrases]
-        return encode(weights, lines, require_torch().from_numpy(self._extras(phrases)), dropout)
+        return encode(weights, lines, _tensor(self.ops.asarray(self._extras(phrases))), dropout)
 
     def learn(self, lessons: Mapping[Lesson, float], dropout: float) -> float:
         torch = require_torch()
         from .modules import loss
 
         # Several times as fast where the processor has it, and far slower where it has not.
-        precision = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+        is_halved = self.ops.xp is np and torch.cpu._is_avx512_bf16_supported()
+        precision = torch.bfloat16 if is_halved else torch.float32
         weights = {name: tensor.to(precision).requires_grad_() for name, tensor in self._weights().items()}
         encoded = self._encode(weights, [" , ".join(each.phrases) for each in lessons], dropout)
         outputs = [[*(self._outputs[c] for c in each.codes if c in self._outputs), 0] for each in lessons]
@@ -127,37 +141,39 @@ class SequenceNetwork(Network):
         total.backward()
         for name, tensor in weights.items():
             if not self.has_grad(name):
-                self.set_grad(name, np.zeros_like(self.get_param(name)))
+                self.set_grad(name, self.ops.xp.zeros_like(self.get_param(name)))
             if tensor.grad is not None:
-                torch.from_numpy(self.get_grad(name)).add_(tensor.grad)
+                _tensor(self.get_grad(name)).add_(tensor.grad)
         return float(total.item()) / sum(lessons.values())
 
     def guess(self, phrases: Sequence[str]) -> list[list[Guess]]:
-        guesses: list[list[Guess]] = [[] for _ in phrases]
-        order = sorted(range(len(phrases)), key=lambda index: len(phrases[index]))
-        for start in range(0, len(order), _CHUNK):
-            chunk = order[start : start + _CHUNK]
-            chances = self._chances([phrases[index] for index in chunk])
+        if not self.settings.metadata:  # lines then differ only in their words, and many are alike
+            phrases = [_FACTS.sub("", phrase) for phrase in phrases]
+        guesses: dict[str, list[Guess]] = {phrase: [] for phrase in phrases}
+        for chunk in minibatch(sorted(guesses, key=len), _CHUNK):
+            chances = self._chances(chunk)
             for row, label in np.argwhere(chances >= _LEAST_PROPOSED).tolist():
                 code = self.labels[label]
-                if (at := self._evidence(phrases[chunk[row]], code)) is not None:
+                if (at := self._evidence(chunk[row], code)) is not None:
                     guesses[chunk[row]].append((code, float(chances[row, label]), at, at))
-        return guesses
+        return [guesses[phrase] for phrase in phrases]
 
     def _chances(self, phrases: Sequence[str]) -> Array:
         """[phrases, codes], summed over the list's places: a sure code is often unsure of its place."""
-        torch, weights = require_torch(), self._weights()
+        weights = self._weights()
         from .modules import decode
 
-        chances, goes_on = torch.zeros(len(phrases), len(self.labels)), torch.ones(len(phrases), 1)
-        for step in islice(decode(weights, self._encode(weights, phrases)), _MOST_CODES):
+        encoded = self._encode(weights, phrases)
+        chances = encoded.new_zeros(len(phrases), len(self.labels))
+        goes_on = encoded.new_ones(len(phrases), 1)
+        for step in islice(decode(weights, encoded), _MOST_CODES):
             chances += step[:, 1:] * goes_on
             goes_on -= step[:, :1] * goes_on
             # Row by row, so that a result does not depend on its batch.
             goes_on[goes_on < _LEAST_PROPOSED] = 0
             if not goes_on.any():
                 break
-        result: Array = chances.clamp(max=0.999).numpy()
+        result: Array = chances.clamp(max=0.999).cpu().numpy()
         return result
 
     def _evidence(self, phrase: str, code: str) -> int | None:
@@ -181,11 +197,10 @@ class SequenceNetwork(Network):
             "labels": self.labels,
             "words": list(self._words),
             "documents": self._similarities and self._similarities.documents,
-            "weights": {name: self.get_param(name) for name in self.param_names},
+            "weights": {name: self.ops.to_numpy(self.get_param(name)) for name in self.param_names},
         }
 
     def load(self, state: State, grammar: Grammar) -> None:
         self.settings, self.labels = Settings(*state["settings"]), state["labels"]
         self._know(grammar, state["words"], state["documents"] and Similarities(state["documents"]))
-        for name, array in state["weights"].items():
-            self.set_param(name, array.copy())  # a saved array is read-only
+        self._set_weights(state["weights"])

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..codes.code_set import get_code_set
-from ..errors import InputError
-from ..formats import Coded, clef
+from spacy_icd10.codes.code_set import get_code_set
+from spacy_icd10.errors import InputError
+from spacy_icd10.formats import Coded, clef
 
 _DEV_CERTIFICATES = 666
 # The French aligned files say their split only by the year of death.

@@ -9,17 +9,19 @@ from typing import Any
 import srsly
 from spacy.language import Language
 
-from ..batch.coder import Coder
-from ..errors import InputError
-from ..formats import open_records
-from ..formats.clef import write_submission
-from ..formats.writing import open_output
-from . import runs
-from .clef_folder import Dataset, find_datasets
-from .corpus import split_into_lines, write_corpus
-from .vectors import WIDTH, train_vectors
+from spacy_icd10.batch.coder import Coder
+from spacy_icd10.errors import InputError
+from spacy_icd10.formats import open_records
+from spacy_icd10.formats.clef import write_submission
+from spacy_icd10.formats.writing import open_output
+from spacy_icd10.training import runs
+from spacy_icd10.training.corpus import split_into_lines, write_corpus
+from spacy_icd10.training.vectors import WIDTH, train_vectors
 
-logger = logging.getLogger(__name__)
+from .clef_folder import Dataset, find_datasets
+from .systems import AS_IN_LIMSI, CONFIGS, KFU_MODEL, limsi_systems
+
+logger = logging.getLogger("spacy_icd10.experiments")
 
 # The SVM's features in LIMSI's runs 1 and 2, then 3 and 4. Even runs add the calibrated dictionary.
 _FEATURES = {"fr": ("uby", "ubyafst"), "en": ("ub", "ubfst")}
@@ -64,13 +66,13 @@ def _common(dataset: Dataset) -> dict[str, Any]:
 
 
 def limsi_settings(dataset: Dataset, features: str) -> dict[str, Any]:
-    return _common(dataset) | runs.AS_IN_LIMSI | {"components.icd10_svm.features": features}
+    return _common(dataset) | AS_IN_LIMSI | {"components.icd10_svm.features": features}
 
 
 def _limsi_runs(dataset: Dataset, corpus: Path, scored: Path) -> Iterator[tuple[str, Language]]:
     for first, features in zip((1, 3), _FEATURES[dataset.language]):
-        fitted = runs.train(runs.CONFIGS / "limsi.cfg", corpus, scored, limsi_settings(dataset, features))
-        for system, nlp in runs.limsi_systems(fitted):
+        fitted = runs.train(CONFIGS / "limsi.cfg", corpus, scored, limsi_settings(dataset, features))
+        for system, nlp in limsi_systems(fitted):
             if system in ("SVM", "union"):
                 yield f"limsi-run{first + (system == 'union')}", nlp
 
@@ -82,13 +84,13 @@ def _kfu_runs(
     if "paths.vectors" not in overrides:
         vectors = lines.parent / "vectors"
         try:
-            train_vectors(lines, vectors, width=overrides.get(runs.KFU_MODEL + "embedding", WIDTH))
+            train_vectors(lines, vectors, width=overrides.get(KFU_MODEL + "embedding", WIDTH))
             settings["paths.vectors"] = str(vectors)
         except InputError as error:
             logger.warning("%s KFU starts without word vectors.", error)
     for number, count in enumerate(epochs, 1):
         own = {**settings, "training.max_epochs": count, **overrides}
-        yield f"kfu-run{number}", runs.train(runs.CONFIGS / "kfu.cfg", lines, scored, own)
+        yield f"kfu-run{number}", runs.train(CONFIGS / "kfu.cfg", lines, scored, own)
 
 
 def _submit(nlp: Language, dataset: Dataset, path: Path) -> None:
