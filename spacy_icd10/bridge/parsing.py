@@ -41,7 +41,7 @@ class Line(NamedTuple):
 
     phrases: tuple[Phrase, ...]
     coded: tuple[str, ...]  # the words of those phrases that stage 1 reads
-    unfamiliar: tuple[str, ...]  # those of them with a word that training rarely showed
+    unfamiliar: tuple[str, ...]  # those of them with a word that training rarely showed; if WHOLE, the words
     ambiguous: tuple[str, ...]  # abbreviations
 
 
@@ -158,7 +158,8 @@ class Parser:
                 f"{MARK}{name}={str(v).replace(' ', '_')}" for name, v in facts.items() if v is not None
             ]
             whole = Phrase(" ".join(words + stated), (*offsets, *offsets[-1:] * len(stated)))
-            lines.append((WHOLE, 0, "", Line((whole,), (whole.words,), (), ())))
+            unfamiliar = tuple(f for f in whole.words.split() if f.isalpha() and f not in self._familiar)
+            lines.append((WHOLE, 0, "", Line((whole,), (whole.words,), unfamiliar, ())))
         return Parsed(lines, form.facts, form.unreadable, form.too_long)
 
 

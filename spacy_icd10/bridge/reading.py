@@ -80,11 +80,14 @@ def read(
                 evidence.append((line, phrase, decision))
                 chances.append(decision[1])
     uncoded = _uncoded(without_code, bool(mentions), grammar) if without_code else []
+    passed_over = len(without_code) - len(uncoded)
+    if lines and lines[-1][0] == WHOLE and all(each[0][0] != WHOLE for each in without_code):
+        uncoded += _uncovered(lines[-1], outcomes, grammar)
     doubts = Doubts(
         tuple(chances),
         tuple(alternatives),
         tuple([place(each, parsed)[4] for each in uncoded]) if uncoded else (),
-        len(without_code) - len(uncoded),
+        passed_over,
         ambiguous,
         parsed.unreadable,
         parsed.too_long,
@@ -116,3 +119,16 @@ def _uncoded(
             ]
         found += [(line, phrase, Decision("", 0.0, *span, "", "")) for span in spans]
     return found
+
+
+def _uncovered(line: PlacedLine, outcomes: Mapping[str, Outcome], grammar: Grammar) -> list[Evidence]:
+    """In a certificate that is coded whole, the runs with an unfamiliar word that are no code's evidence."""
+    (phrase,), unfamiliar = line[3].phrases, line[3].unfamiliar
+    words, given = grammar.words(phrase.words), outcomes[phrase.words].given
+    return [
+        (line, phrase, Decision("", 0.0, *span, "", ""))
+        for first, last in (runs(words) if unfamiliar else ())
+        if not any(each.first <= last and first <= each.last for each in given)
+        and (span := trim(words, first, last))
+        and any(word.form in unfamiliar for word in words[span[0] : span[1] + 1])
+    ]

@@ -1,6 +1,6 @@
 """Loads a component from the state that format 1 saved."""
 
-import numpy as np
+from typing import Any
 
 from ..models.values import State
 from ..pipeline.combiner import Combiner
@@ -8,29 +8,35 @@ from ..pipeline.component import Component
 from ..pipeline.encoder_decoder import EncoderDecoder
 from ..pipeline.normalizer import Normalizer
 from ..pipeline.underlying import UnderlyingCause
-from .network import FirstEncoderDecoder, FirstNetwork
+from .combiner import FirstCombiner
+from .kept import Kept
+from .network import FirstEncoderDecoder, build
 from .underlying import FirstUnderlyingCause
+
+_UNUSED = ("graphs", "word_counts")
 
 
 def load(component: Component, state: State) -> None:
-    """spaCy makes a component before it reads its state, so the two that stay as they were change class."""
+    state = {name: value for name, value in state.items() if name not in _UNUSED}
     if isinstance(component, UnderlyingCause):
-        component.__class__ = FirstUnderlyingCause
-        assert isinstance(component, FirstUnderlyingCause)
-        component.load_first({name: value for name, value in state.items() if name != "word_counts"})
+        _keep(component, FirstUnderlyingCause, state)
+    elif isinstance(component, Combiner) and len(state["weights"]):
+        _keep(component, FirstCombiner, state)
     elif isinstance(component, EncoderDecoder) and "merges" in state:
-        component.__class__ = FirstEncoderDecoder
-        component.model = FirstNetwork(getattr(component.model, "sizes", None))  # type: ignore[arg-type]
-        component._load({name: value for name, value in state.items() if name != "graphs"})
+        component.model = build(*state["sizes"])
+        _keep(component, FirstEncoderDecoder, state)
     elif isinstance(component, EncoderDecoder):
         component._load(state | {"weights": _sequence_weights(state["weights"])})
     elif isinstance(component, Normalizer):
         _load_normalizer(component, state)
-    elif isinstance(component, Combiner):
-        weights = state["weights"]  # today's has two more features, before the bias
-        component._load(state | {"weights": np.insert(weights, -1, [0, 0]) if len(weights) else weights})
     else:
         component._load(state)
+
+
+def _keep(component: Any, kind: type[Kept], state: State) -> None:
+    """spaCy makes a component before it reads its state, so the class can be chosen only now."""
+    component.__class__ = kind
+    component.load_first(state)
 
 
 def _load_normalizer(normalizer: Normalizer, state: State) -> None:

@@ -15,6 +15,7 @@ from ..pipeline.storage import FORMAT_1
 from ..pipeline.work import Work
 from ..text.grammar import Grammar
 from .decoding import Answer, Decoder
+from .kept import Kept
 
 CHANCES = "underlying_chances"  # in a Work: for each phrase, the network's opinion on the underlying cause
 
@@ -70,20 +71,20 @@ class FirstNetwork(ParallelNetwork):
             super().load(state, grammar)
 
 
-class FirstEncoderDecoder(EncoderDecoder):
+class FirstEncoderDecoder(Kept, EncoderDecoder):
     """Also hands on what the network thinks the underlying cause is, which format 1's selector leans on."""
 
     model: FirstNetwork
 
     def advance(self, works: Sequence[Work]) -> None:
         super().advance(works)
-        if self.model.saved and not self.by_line:
+        if not self.by_line:
             answers = iter(self.model.answers([words for work in works for words in work["proposals"]]))
             for work in works:
                 work[CHANCES] = {words: next(answers)[1] for words in work["proposals"]}  # type: ignore[literal-required]
 
     def _state(self) -> State:
-        return {FORMAT_1: self.model.saved} if self.model.saved else super()._state()
+        return {FORMAT_1: self.model.saved}
 
 
 def build(
@@ -96,3 +97,7 @@ def build(
 ) -> FirstNetwork:
     """The decoder's sizes only describe saved weights: today's network leaves that work to stage 2."""
     return FirstNetwork(Sizes(buckets, embedding, hidden, width))
+
+
+def table_d(folder: str | None) -> None:
+    """icd10.TableD.v1, which taught that network ACME's Table D. It reads nothing: the rules hold the table."""

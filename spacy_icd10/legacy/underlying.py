@@ -4,51 +4,44 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from spacy.language import Language
 
 from ..bridge.course import Course
 from ..bridge.results import Result
 from ..codes.code_set import CodeSet
+from ..codes.external import SUBSTANCES
 from ..codes.spelling import Ranges
 from ..models.values import Outcome, State
 from ..mortality import queries, review
 from ..mortality.acceptance import Calibration
-from ..mortality.record_axis import RecordCode
+from ..mortality.record_axis import LeftOut, RecordCode
 from ..mortality.stage import Mortality
-from ..mortality.verdict import LEARNED
-from ..pipeline.component import Component, GetExamples
+from ..mortality.verdict import LEARNED, Verdict
+from ..pipeline.component import Component
 from ..pipeline.judge import run
 from ..pipeline.storage import FORMAT_1
 from ..pipeline.underlying import UnderlyingCause
 from ..pipeline.work import Work, code_set_of
+from .kept import Kept
 from .network import CHANCES
 from .selector import Selector
 
+_OF_THE_TEXT = ("unreadable value", "words left uncoded", "invalid code")  # reasons for review
 _MATERNAL = Ranges("O00-O99, A34, F53, M83.0")
 _SURE = 0.995
 _FEWEST_TO_RAISE = 100
 
 
-class FirstUnderlyingCause(UnderlyingCause):
+class FirstUnderlyingCause(Kept, UnderlyingCause):
     """Stage 1's codes are merged already. A certificate that is all written codes is left to the rules."""
 
-    def load_first(self, saved: State) -> None:
+    def load_first(self, state: State) -> None:
+        saved = state
         self.saved, self.mortality, self.ranking = saved, Mortality(), Selector(saved["selector"])
         trials = [(saved["confidences"], saved["is_right"]), *saved.get("later_trials", ())]
         self.calibration = Calibration(trials=[np.array([c, (c + is_right) / 2]) for c, is_right in trials])
 
     def _state(self) -> State:
         return {FORMAT_1: self.saved}
-
-    def _load(self, state: State) -> None:
-        self.__class__ = UnderlyingCause  # type: ignore[assignment]
-        self._load(state)
-
-    def initialize(
-        self, get_examples: GetExamples, *, nlp: Language, start: Any = None, coded: Any = None
-    ) -> None:
-        self.__class__ = UnderlyingCause  # type: ignore[assignment]
-        self.initialize(get_examples, nlp=nlp, start=start, coded=coded)
 
     def adapt(self, earlier: Sequence[Component], course: Course) -> None:
         """The selector learns no more, but the threshold rises if the held-out certificates call for it."""
@@ -65,76 +58,85 @@ class FirstUnderlyingCause(UnderlyingCause):
             )
 
     def _results(self, works: Sequence[Work]) -> list[Result]:
-        results, code_set = iter(super()._results(works)), code_set_of(works[0])
-        return [
-            self._reselected(next(results), work["outcomes"], work.get(CHANCES, {}), code_set)  # type: ignore[arg-type]
-            for work in works
-            for _ in work["certificates"]
-        ]
+        results, code_set = super()._results(works), code_set_of(works[0])
+        owners: list[Any] = [work for work in works for _ in work["certificates"]]
+        for n, (result, work) in enumerate(zip(results, owners)):
+            phrase = next(iter(result.parsed.coded()), None)
+            if phrase and self.saved["selector"]["weights"]:
+                chances = work.get(CHANCES, {}).get(phrase, {})
+                verdict = self._selected(_unmerged(result), work["outcomes"][phrase], chances, code_set)
+                results[n] = result._replace(verdict=_reviewed(verdict, result))
+        return results
 
-    def _reselected(
-        self,
-        result: Result,
-        outcomes: Mapping[str, Outcome],
-        chances: Mapping[str, Mapping[str, float]],
-        code_set: CodeSet,
-    ) -> Result:
-        verdict, facts, phrases = result.verdict, result.parsed.facts, result.parsed.coded()
-        mentions, selection = verdict.mentions, verdict.selection
-        if not phrases or not self.saved["selector"]["weights"]:
-            return result
-        by_network = dict(chances.get(phrases[0], {}))
-        codes: dict[str, RecordCode] = {}
-        placed = []
-        for n, (mention, origin) in enumerate(zip(mentions, verdict.origins)):
-            if mention.code not in codes:
-                codes[mention.code] = RecordCode(mention.code, (n,))
-                if origin.index is not None and code_set.may_be_underlying(mention.code):
-                    placed.append((mention.code, mention.slot, result.evidence[origin.index][2].probability))
+    def _selected(
+        self, result: Result, outcome: Outcome, chances: Mapping[str, float], code_set: CodeSet
+    ) -> Verdict:
+        verdict, facts, selection = result.verdict, result.parsed.facts, result.verdict.selection
+        placed = [
+            (code, verdict.mentions[own.mentions[0]].slot, probability)
+            for own, (code, probability, _, evidence) in zip(verdict.codes, result.codes())
+            if evidence and code_set.may_be_underlying(code)
+        ]
         if not placed or selection is None:
-            return result
-        ranking = self.ranking.rank(placed, by_network)
-        underlying, outcome = ranking[0][2][0], outcomes[phrases[0]]
+            return verdict._replace(underlying=None, confidence=None, runners_up=(), rule="", selection=None)
+        ranking = self.ranking.rank(placed, chances)
+        cause, codes = ranking[0][2][0], verdict.codes
         candidates = [each.probability for each in (*outcome.given, *outcome.refused)]
         about = len(codes), bool(result.uncoded), facts.manner
-        confidence = self.ranking.confidence(ranking[0], by_network.get(underlying), candidates, about)
-        shares = {own[0]: share for _, share, own in ranking} | by_network
-        if self.selector == "rules" and selection.code != underlying:
-            shares[underlying], underlying = confidence, selection.code
-            confidence = round(min(1 - confidence, confidence), 4)
-            codes.setdefault(underlying, RecordCode(underlying, selection.parts, "the underlying cause"))
-        others = sorted(
-            (-share, code)
-            for code, share in shares.items()
-            if code != underlying and code_set.may_be_underlying(code) and code_set.in_use(code, facts.year)
+        confidence = self.ranking.confidence(ranking[0], chances.get(cause), candidates, about)
+        shares = {**{own[0]: share for _, share, own in ranking}, **chances}
+        if self.selector == "rules" and selection.code != cause:
+            cause, confidence = selection.code, round(min(1 - confidence, confidence), 4)
+            if all(each.code != cause for each in codes):
+                codes += (RecordCode(cause, selection.parts, "the underlying cause"),)
+        others = [
+            c
+            for c in shares
+            if c != cause and code_set.may_be_underlying(c) and code_set.in_use(c, facts.year)
+        ]
+        others = sorted(others, key=lambda code: (-shares[code], code)) if confidence < _SURE else []
+        doubt, total = 1 - confidence, sum(map(shares.__getitem__, others))
+        return verdict._replace(
+            codes=codes,
+            underlying=cause,
+            confidence=confidence,
+            runners_up=tuple(
+                (code, round(shares[code] * doubt / max(total, doubt), 4)) for code in others[:3]
+            ),
+            rule=selection.rule if cause == selection.code else LEARNED,
+            threshold=self.calibration.threshold(self.agreement),
         )
-        scale = (1 - confidence) / max(sum([share for share, _ in others]) * -1, 1 - confidence, 1e-9)
-        runners_up = tuple(
-            (code, round(-share * scale, 4)) for share, code in others[:3] if confidence < _SURE
-        )
-        of_text = ("unreadable value", "words left uncoded", "invalid code")
-        reasons = [each for each in verdict.review if each.startswith(of_text)]
-        reasons += review.of_codes(mentions, facts, underlying, ())
-        # The threshold was found without these deaths, which that release always sent to a person.
-        if any(code in _MATERNAL for code in codes):
-            reasons.append("maternal death")
-        if facts.age < 1 if facts.age is not None else any(code[0] == "P" for code in codes):
-            reasons.append("infant death")
-        if confidence < (threshold := self.calibration.threshold(self.agreement)):
-            reasons.append(review.low_confidence(underlying, confidence, runners_up))
-        abbreviations = [each for line in result.parsed.lines for each in line[3].ambiguous]
-        return result._replace(
-            verdict=verdict._replace(
-                codes=tuple(codes.values()),
-                left_out=(),
-                underlying=underlying,
-                confidence=confidence,
-                runners_up=runners_up,
-                rule=selection.rule if underlying == selection.code else LEARNED,
-                review=tuple(reasons),
-                review_keys=tuple(each.partition(":")[0].replace(" ", "_") for each in reasons),
-                queries=queries.of_codes(mentions, underlying, selection)
-                + queries.of_abbreviations(abbreviations),
-                threshold=threshold,
-            )
-        )
+
+
+def _unmerged(result: Result) -> Result:
+    """The result with the edited codes as its record axis. An event that only an injury implies needs a manner."""
+    verdict, left_out = result.verdict, []
+    codes: dict[str, RecordCode] = {}
+    for n, (mention, origin) in enumerate(zip(verdict.mentions, verdict.origins)):
+        given = mention.code if origin.index is None else result.evidence[origin.index][2].code
+        if given < "V" <= mention.code and given not in SUBSTANCES and result.parsed.facts.manner is None:
+            left_out.append(LeftOut(n, "neither the words nor a manner give an external cause"))
+        else:
+            codes.setdefault(mention.code, RecordCode(mention.code, (n,)))
+    return result._replace(verdict=verdict._replace(codes=tuple(codes.values()), left_out=tuple(left_out)))
+
+
+def _reviewed(verdict: Verdict, result: Result) -> Verdict:
+    """The verdict with the reasons for review and the queries that its own cause calls for."""
+    mentions, cause, facts = verdict.mentions, verdict.underlying, result.parsed.facts
+    reasons = [each for each in verdict.review if each.startswith(_OF_THE_TEXT)]
+    reasons += review.of_codes(mentions, facts, cause, ())
+    # The threshold was found without these deaths, which 0.2.0 always sent to a person.
+    if any(each.code in _MATERNAL for each in mentions):
+        reasons.append("maternal death")
+    if facts.age < 1 if facts.age is not None else any(each.code[0] == "P" for each in mentions):
+        reasons.append("infant death")
+    if cause and (confidence := verdict.confidence or 0.0) < (verdict.threshold or 0.0):
+        reasons.append(review.low_confidence(cause, confidence, verdict.runners_up))
+    abbreviations = [each for line in result.parsed.lines for each in line[3].ambiguous]
+    return verdict._replace(
+        review=tuple(reasons),
+        review_keys=tuple(each.partition(":")[0].replace(" ", "_") for each in reasons),
+        queries=queries.of_codes(mentions, cause, verdict.selection)
+        + queries.of_abbreviations(abbreviations),
+    )

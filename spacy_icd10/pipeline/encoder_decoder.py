@@ -64,6 +64,7 @@ class EncoderDecoder(Proposer, TrainablePipe):  # type: ignore[misc]
         all_codes: bool = False,
         terms: Mapping[str, Any] = {},
         augmenter: Any = None,
+        causal_table: None = None,  # in 0.2.0's configs: see icd10.TableD.v1
     ) -> None:
         """`all_codes` makes an output of every code in the set. The augmenter draws on `terms`."""
         course = self._find(nlp, Normalizer).course(nlp, get_examples)

@@ -7,7 +7,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..bridge.course import LabelledCertificate
+from ..bridge.course import Course, LabelledCertificate
 from ..bridge.parsing import Parser
 from ..bridge.results import Result
 from ..bridge.stated import as_stated
@@ -76,6 +76,13 @@ class UnderlyingCause(Judge):
             self.mortality.fit([*labelled(earlier, course.seen, course.parser), *coded], held_out)
         else:
             self.mortality.calibrate(held_out)
+
+    def adapt(self, earlier: Sequence[Component], course: Course) -> None:
+        """Learns from an office's certificates, on top of what it knows."""
+        seen, held_out = (
+            list(labelled(earlier, each, course.parser)) for each in (course.seen, course.held_out)
+        )
+        self.mortality.fit(seen, held_out)
 
     def advance(self, works: Sequence[Work]) -> None:
         """Its results belong to certificates and not to phrases, so they come from `results`."""

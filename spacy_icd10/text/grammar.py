@@ -91,7 +91,7 @@ class Grammar:
 
     def _word(self, form: str) -> Word:
         if form == PUNCTUATION or form[0] == MARK:
-            return Word(form, PUNCTUATION, BREAK)
+            return Word(form, form[0], BREAK)  # so that no term spans two lines
         if form in self.links or form in self.stop:
             return Word(form, form, LINK if form in self.links else STOP)
         return Word(form, self._stemmer.stemWord(form), CONTENT, form in self.fillers)
