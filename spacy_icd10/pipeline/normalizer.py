@@ -25,6 +25,7 @@ class Normalizer(Component):
     """Works untrained. Training teaches it words, and the terms that are not to be cut."""
 
     factory = "icd10_normalizer"
+    _training_rows: tuple[GetExamples, list[Row]] | None = None
     _training_course: tuple[GetExamples, Course] | None = None
 
     def __init__(
@@ -112,10 +113,16 @@ class Normalizer(Component):
                 raise InputError(f"A training certificate has a bad code: {error}.") from None
             yield label(parser, text, read, underlying, identifier)
 
+    def _rows(self, get_examples: GetExamples) -> list[Row]:
+        """Read once, since making a corpus's Docs takes longer than parsing them."""
+        if self._training_rows is None or self._training_rows[0] is not get_examples:
+            self._training_rows = get_examples, list(rows_of(get_examples()))
+        return self._training_rows[1]
+
     def course(self, nlp: Language, get_examples: GetExamples) -> Course:
         """The training certificates, read once for all the components that are being initialised."""
         if self._training_course is None or self._training_course[0] is not get_examples:
-            certificates = list(self.labelled(rows_of(get_examples())))
+            certificates = list(self.labelled(self._rows(get_examples)))
             if not any(each.codes or each.underlying for each in certificates):
                 raise PipelineError("Training needs coded certificates to learn from, and was given none.")
             held_out = max(component.held_out for component in components(nlp))
@@ -136,7 +143,7 @@ class Normalizer(Component):
         self.vocabulary = Vocabulary(self.grammar.abbreviations())
         examples = [term for source in terms.values() for term in source(self.code_set)]
         self.vocabulary = vocabulary.from_terms(self._parser(False), examples)
-        self.learn_words(list(rows_of(get_examples())), lexicon(self.grammar.language) if lexicon else ())
+        self.learn_words(self._rows(get_examples), lexicon(self.grammar.language) if lexicon else ())
 
     def learn_words(self, rows: Sequence[Row], lexicon: Iterable[str] = ()) -> None:
         plain = self._parser(False)
