@@ -13,6 +13,9 @@ from ..errors import PipelineError
 from ..memo import Memo
 from .words import BREAK, CONTENT, LINK, MARK, PUNCTUATION, STOP, Word
 
+# Other releases of PyStemmer give other stems, which a trained pipeline would silently fail to know.
+_STEMMERS = ("3.1.", "3.2.")
+
 
 def _unwrapped(pattern: str) -> str:
     return re.sub(r"\n *", "", pattern)
@@ -33,6 +36,8 @@ class Grammar:
         data: dict[str, Any] = {}
         for name in ("words", "phrases", "assertions"):
             data |= tomllib.loads(self.read(f"{name}.toml"))
+        if not Stemmer.version().startswith(_STEMMERS):
+            raise PipelineError("This PyStemmer stems differently. Run: pip install 'PyStemmer>=3.1,<3.3'.")
         self._stemmer = Stemmer.Stemmer(data["stemmer"], 0)
         self._words: Memo[str, Word] = Memo(self._word)
         self.silent, self.stop, self.links = (_set(data[key]) for key in ("silent", "stop", "links"))
