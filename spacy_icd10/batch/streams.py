@@ -3,11 +3,12 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from itertools import chain, islice
+from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from ..certificate import MAX_LENGTH
 from ..formats import Record
-from ..formats.writers.blocks import MOST_SIZE, row_size
+from ..formats.table import MOST_SIZE, row_size
 from .workers import Task, Worker, available_cores
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ def in_batches(
     length = size = 0
     for record in records:
         kept.append(keep(record))
-        texts.append(text := record.certificate.to_text())
+        texts.append(text := record.certificate.to_text()[: MAX_LENGTH + 1])
         length += len(text)
         if holds_cells:
             size += row_size(record.cells)
@@ -61,8 +62,14 @@ def plan_jobs(records: Iterable[Record], jobs: int | None) -> tuple[Iterator[Rec
     if wanted == 1:
         return remaining, 1
     enough = 2 if jobs else _WORTH_SHARING
-    first = [batch for batch, _ in islice(in_batches(remaining, whole), enough)]
-    return chain(iter([*chain(*first)]), remaining), wanted if len(first) == enough else 1
+    first: list[Record] = []
+    for number, (batch, _) in enumerate(in_batches(remaining, whole), 1):
+        first += batch
+        if row_size(batch[-1].cells) >= MOST_SIZE:  # ten such batches would not fit in memory
+            break
+        if number == enough:
+            return chain(iter(first), remaining), wanted
+    return chain(iter(first), remaining), 1
 
 
 def code_in_order(
@@ -85,7 +92,10 @@ def code_in_order(
             results = Future()
             results.set_result(getattr(coder, task)(texts))
         waiting.append((kept, results))
-        while waiting and (waiting[0][1].done() or len(waiting) > _BACKLOG * (len(workers) + 2)):
+        most = (
+            _BACKLOG * (len(workers) + 2) if len(texts) > 1 else 1
+        )  # one row fills a batch if it is enormous
+        while waiting and (waiting[0][1].done() or len(waiting) > most):
             kept, results = waiting.popleft()
             yield kept, results.result()
     for kept, results in waiting:

@@ -7,6 +7,7 @@ from ..values import read_manner
 from . import official
 from .ages import date_of
 from .names import INTERVALS, LINES, plain_name
+from .table import cell_text
 
 Resource = dict[str, Any]
 
@@ -40,7 +41,7 @@ def extensions(item: Resource, name: str) -> list[Resource]:
 def as_text(value: Any) -> str:
     if isinstance(value, dict | list):
         raise TypeError
-    return "" if value is None else str(value)
+    return cell_text(value)
 
 
 def _by_code(items: Sequence[Resource]) -> dict[str, list[Resource]]:

@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..values.durations import years_in
 from .columns import CAUSE_SCORE
 from .names import AGE_PARTS, role_of
-from .table import Row, Table, cell_text, logger, row_error
+from .table import MOST_SIZE, Row, Table, cell_text, logger, row_error, row_size
 
 # Rates a row as a header; 0 for one that names nothing known.
 Scorer = Callable[[Sequence[str]], int]
@@ -29,7 +29,7 @@ _RULE = re.compile(r"[\s:|+]*[-=_]{3}[-=_\s:|+]*")  # as under the header of a p
 
 
 def _is_blank(cells: Sequence[Any]) -> bool:
-    return not any(cell is not None and str(cell).strip() for cell in cells)
+    return not any(cell is not None and str(cell).strip() for cell in cells if cell != "")
 
 
 def _is_a_row(cells: Sequence[Any]) -> bool:
@@ -42,7 +42,12 @@ def _texts(cells: Sequence[Any]) -> list[str]:
 
 
 def top_rows(rows: Iterable[Row]) -> list[Row]:
-    return list(islice((row for row in rows if _is_a_row(row[1])), TOP_ROWS))
+    top, size = [], 0
+    for row in islice((row for row in rows if _is_a_row(row[1])), TOP_ROWS):
+        top.append(row)
+        if (size := size + row_size(row[1])) > MOST_SIZE:
+            break
+    return top
 
 
 def best_header(top: Sequence[Row], score: Scorer) -> tuple[int, int]:

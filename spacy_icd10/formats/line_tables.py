@@ -9,15 +9,17 @@ from itertools import groupby
 from operator import itemgetter
 from unicodedata import normalize
 
+from ..errors import InputError
 from ..values.words import plain
 from . import iris
 from .columns import Found, shown_names
 from .names import BARE_INTERVAL, INTERVALS, LINES, plain_name
 from .scratch import scratch_database
-from .table import Row, Table, cell_text, given_text, row_error
+from .table import Row, Table, cell_text, given_text, row_error, row_size
 
 _SLOTS = (*LINES[:5], "part2")
 _PART2 = 5
+_LARGEST = 100_000_000  # bytes, in the rows of one certificate
 _CLEF_UNITS = {"1": "minutes", "2": "hours", "3": "days", "4": "months", "5": "years"}
 _PARTS = {name: part for part, names in ((1, "1|i"), (2, "2|ii")) for name in names.split("|")}
 # Certificate numbers start again in each of these.
@@ -107,7 +109,13 @@ class _Folder:
                 "order by min(place) over (partition by key), place"
             )
             for _, group in groupby(rows, itemgetter(0)):
-                yield [(number, json.loads(cells)) for _, number, cells in group]
+                lines, size = [], 0
+                for _, number, cells in group:
+                    lines.append((number, texts := json.loads(cells)))
+                    if (size := size + row_size(texts)) > _LARGEST:
+                        cause = "more rows share this id than fit in memory. Is it the column of ids?"
+                        raise InputError(f"{self.table.name}, row {number}: {cause}")
+                yield lines
 
     def _slot(self, label: str, has_letters: bool, labels: Collection[str], has_parts: bool) -> int | None:
         if letter := re.fullmatch("[1i]?([a-e])", label):
@@ -172,6 +180,7 @@ class _Folder:
             slots = self._slots(lines)
             self._refuse_two_deaths(lines, slots)
             row = [_joined(given_text(cells[i]) for _, cells in lines) or lines[0][1][i] for i in self.kept]
+            row[self.kept.index(self.at["id"])] = lines[0][1][self.at["id"]]  # in one spelling
             row += [_joined(self._text(cells) for _, cells in slot) for slot in slots]
             if "interval_a" in self.added:
                 row += [_joined(self._interval(cells) for _, cells in slot) for slot in slots[:_PART2]]

@@ -1,14 +1,15 @@
 """Parquet files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 from ..errors import InputError
 from .source import Source
-from .table import Row, Table
+from .table import MOST_SIZE, Row, Table
 
-_BATCH = 1024
+# A file stores a repeated cell once, so its size does not show how large a batch will be.
+_BATCH = 128
 
 
 def read_parquet(source: Source) -> Table:
@@ -22,15 +23,23 @@ def read_parquet(source: Source) -> Table:
     except (pa.ArrowException, OSError, ValueError):
         raise damaged from None
 
+    groups = map(file.metadata.row_group, range(file.num_row_groups))
+    widest = max((group.total_byte_size // max(group.num_rows, 1) for group in groups), default=0)
+    bytes_read = 0
+
+    def blocks() -> Iterator[Iterable[Sequence[Any]]]:
+        nonlocal bytes_read
+        for batch in file.iter_batches(min(MOST_SIZE // (widest + 1) + 1, _BATCH), use_threads=False):
+            bytes_read += batch.nbytes
+            yield zip(*map(_cells, batch.columns))
+
     def rows() -> Iterator[Row]:
         try:
-            batches = file.iter_batches(_BATCH, use_threads=False)
-            cells = (zip(*(_cells(column) for column in batch.columns)) for batch in batches)
-            yield from enumerate(chain.from_iterable(cells), 1)
+            yield from enumerate(chain.from_iterable(blocks()), 1)
         except (pa.ArrowException, OSError, ValueError, OverflowError):
             raise damaged from None
 
-    return Table(source.name, schema.names, rows(), schema.types)
+    return Table(source.name, schema.names, rows(), schema.types, characters_read=lambda: bytes_read)
 
 
 def _cells(column: Any) -> list[Any]:

@@ -72,7 +72,8 @@ def open_table(
         kind = options.get("format") or _binary_format(source) or _text_format(source, score, bool(default))
         table = _read(source, kind, score, default, options.get("sheet"))
         table.format, table.share_read = kind, source.share_read
-        table.characters_read = lambda: source.characters_read
+        if table.characters_read is int:
+            table.characters_read = lambda: source.characters_read
         yield table
 
 

@@ -110,7 +110,7 @@ class Records:
         parts = (
             year_in(cell_text(record.certificate.year)),
             self._cell(record.cells, "state"),
-            record.id.strip(),
+            record.id.strip().removesuffix(".0"),
         )
         return parts if all(parts) and "id" in self.roles else None
 

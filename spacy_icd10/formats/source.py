@@ -20,6 +20,8 @@ from . import packed
 from .table import FilePath, row_error
 
 MAX_LINE = 64_000_000  # characters
+# The csv module takes many times a row's length in memory.
+MAX_DELIMITED_ROW = 16_000_000
 _CHUNK = 16_384
 # Exports pad a cell with NULs, but text has none within a word.
 _BINARY = re.compile(r'\0[^\0\s,;|"]')
@@ -82,7 +84,7 @@ class Source:
         """
         return chain.from_iterable(self.batches(exactly_as))
 
-    def batches(self, exactly_as: str | None = None) -> Iterator[list[str]]:
+    def batches(self, exactly_as: str | None = None, longest: int = MAX_LINE) -> Iterator[list[str]]:
         """The same lines, many at a time."""
         encoding = exactly_as or self.encoding
         self.file.seek(0)
@@ -93,7 +95,7 @@ class Source:
         lines: list[str] = []
         number = size = 0
         try:
-            for number, line in enumerate(iter(partial(text.readline, MAX_LINE), ""), 1):
+            for number, line in enumerate(iter(partial(text.readline, longest), ""), 1):
                 size += len(line)
                 if number == 1 and _BINARY.search(line):
                     number = 0
@@ -101,8 +103,8 @@ class Source:
                 if line[0] != "\ufeff" or exactly_as or (line := line.lstrip("\ufeff")):
                     lines.append(line)
                 if size >= _CHUNK:
-                    if len(line) >= MAX_LINE - 1:
-                        raise row_error(self.name, number, f"longer than {MAX_LINE:,} characters")
+                    if len(line) >= longest - 1:
+                        raise row_error(self.name, number, f"longer than {longest:,} characters")
                     self.characters_read += size
                     yield lines
                     lines, size = [], 0

@@ -22,8 +22,9 @@ Named = Mapping[str, str | Sequence[str]]
 
 MAX_COLUMNS = 16_384
 BLOCK_ROWS = 512
-_BLOCK_CHARACTERS = 4_000_000
-_STEP = 4
+# Rows are held in memory until they come to about so many bytes.
+MOST_SIZE = 4_000_000
+_CELL_SIZE = 50
 
 
 class ReadOptions(TypedDict, total=False):
@@ -65,10 +66,10 @@ class Table:
 
     def _block(self, rows: Iterator[Row]) -> list[Row]:
         block: list[Row] = []
-        limit = self.characters_read() + _BLOCK_CHARACTERS
-        for size in range(_STEP, BLOCK_ROWS + 1, _STEP):
-            block += islice(rows, _STEP)
-            if len(block) < size or self.characters_read() > limit:
+        limit = self.characters_read() + MOST_SIZE
+        for row in islice(rows, BLOCK_ROWS):
+            block.append(row)
+            if self.characters_read() > limit:
                 break
         return block
 
@@ -84,6 +85,15 @@ class Formula(str):
     """A spreadsheet's formula that was saved without its value."""
 
     __slots__ = ()
+
+
+def row_size(cells: Sequence[Any]) -> int:
+    """About how many bytes a row takes in memory."""
+    try:
+        size = len("".join(cells))
+    except TypeError:
+        size = sum([len(cell) for cell in cells if isinstance(cell, (str, bytes))])
+    return size + _CELL_SIZE * len(cells)
 
 
 def row_error(name: str, row: int, cause: object) -> InputError:

@@ -3,24 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from ..table import cell_text
+from ..table import MOST_SIZE, cell_text, row_size
 
 # Some rows of a table, as a sequence of columns.
 Block = Sequence[Sequence[Any]]
 
 MOST_ROWS = 1000
-MOST_SIZE = 4_000_000  # about so many bytes
-
-_CELL_SIZE = 50
-
-
-def row_size(cells: Sequence[Any]) -> int:
-    """About how many bytes a row takes in memory."""
-    try:
-        size = len("".join(cells))
-    except TypeError:
-        size = sum([len(cell) for cell in cells if isinstance(cell, (str, bytes))])
-    return size + _CELL_SIZE * len(cells)
 
 
 def in_blocks(rows: Iterable[Sequence[Any]]) -> Iterator[Block]:
