@@ -85,4 +85,6 @@ def trace(verdict: Verdict) -> list[str]:
             f"{LEARNED}: the rules give {verdict.selection.code}, and the learned selector overruled them "
             f"with {verdict.underlying}, as official coders did on like certificates"
         )
+    elif verdict.underlying != verdict.selection.code:
+        steps.append(f"the office writes {verdict.selection.code} as {verdict.underlying}")
     return steps

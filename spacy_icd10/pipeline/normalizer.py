@@ -43,6 +43,7 @@ class Normalizer(Component):
         if unit not in UNITS:
             raise PipelineError(f"Unknown unit {unit!r} for {name}. Choose from: {', '.join(UNITS)}.")
         self.extra_codes: tuple[str, ...] = ()
+        self.conventions: dict[str, str] = {}
         self.code_set = code_set
         self.unit, self.abbreviations, self.repair_typos, self.exclusions = (
             unit,
@@ -87,12 +88,15 @@ class Normalizer(Component):
 
     def begin(self, certificates: Sequence[Parsed]) -> Work:
         """The work on some certificates, before any component has proposed a code."""
-        return {
+        work: Work = {
             "certificates": certificates,
             "code_set": (self._code_set, self.extra_codes),
             "proposals": {words: () for each in certificates for line in each[0] for words in line[3][1]},
             "sources": (),
         }
+        if self.conventions:
+            work["conventions"] = self.conventions
+        return work
 
     def advance(self, works: Sequence[Work]) -> None:
         """A work is normalised as it is begun."""
@@ -152,11 +156,13 @@ class Normalizer(Component):
 
     def _state(self) -> State:
         learned = self.vocabulary._asdict() | {"junctions": np.array(self.vocabulary.junctions, np.uint32)}
+        learned["conventions"] = self.conventions
         return learned | {"extra_codes": self.extra_codes, "kept_whole": self.kept_whole}
 
     def _load(self, state: State) -> None:
         learned = state | {"junctions": state["junctions"].tolist()}
         self.vocabulary = Vocabulary(*(learned[name] for name in Vocabulary._fields))
+        self.conventions = state.get("conventions", {})
         self.extra_codes, self.kept_whole = tuple(state["extra_codes"]), state["kept_whole"]
 
 

@@ -17,6 +17,7 @@ class Work(TypedDict):
     code_set: tuple[str, tuple[str, ...]]  # its name, and an office's own codes
     proposals: dict[str, tuple[Proposal, ...]]  # for each distinct phrase
     sources: tuple[tuple[str, str], ...]  # the name and the factory of each component that has proposed
+    conventions: NotRequired[dict[str, str]]  # the codes that an office writes in place of others
     outcomes: NotRequired[dict[str, Outcome]]
 
 

@@ -11,6 +11,7 @@ from ..bridge.parsing import Parsed
 from ..bridge.reading import read
 from ..bridge.results import Result, without_selection
 from ..codes.code_set import CodeSet
+from ..mortality.conventions import follow
 from ..mortality.verdict import Reading, Verdict
 from .annotations import score_codes, write_codes
 from .component import Component
@@ -28,7 +29,10 @@ class CodeWriter(Component):
 
     def results(self, works: Sequence[Work]) -> list[Result]:
         """The result of each certificate of these works, in order."""
-        return self._results(works)
+        results = self._results(works)
+        if conventions := works[0].get("conventions"):
+            return [each._replace(verdict=follow(conventions, each.verdict)) for each in results]
+        return results
 
     def _results(self, works: Sequence[Work]) -> list[Result]:
         self.decide(works)

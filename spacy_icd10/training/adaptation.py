@@ -35,8 +35,8 @@ from ..pipeline.judge import run
 from ..pipeline.normalizer import Normalizer
 from ..pipeline.settings import configure, find
 from ..pipeline.svm import SvmClassifier
-from ..pipeline.underlying import UnderlyingCause, labelled
-from . import export
+from ..pipeline.underlying import UnderlyingCause
+from . import export, office_codes
 from .augmentation import Augmenter
 
 logger = logging.getLogger(__name__)
@@ -78,6 +78,7 @@ def adapt(
     own = components(nlp)
     normalizer = find(own, Normalizer)
     _admit_codes(normalizer, records)
+    conventions, records = _without_conventions(nlp, normalizer, records)
     rows = [(each.certificate.to_text(), each.codes, each.underlying, each.id) for each in records]
     normalizer.learn_words(rows)
     certificates = list(normalizer.labelled(rows))
@@ -90,10 +91,8 @@ def adapt(
         _adapt_stage1(nlp, course, epochs)
     for index, component in enumerate(own):
         if isinstance(component, UnderlyingCause):
-            parts = (
-                list(labelled(own[:index], each, course.parser)) for each in (course.seen, course.held_out)
-            )
-            component.mortality.fit(*parts)
+            component.adapt(own[:index], course)
+    normalizer.conventions = conventions
     export.save(nlp, Path(output))
     return nlp
 
@@ -110,6 +109,20 @@ def _admit_codes(normalizer: Normalizer, records: Sequence[Coded]) -> None:
     if new:
         logger.info("Added to the %r code set: %s.", known.name, " ".join(sorted(new)))
         normalizer.extra_codes = (*known.extra, *sorted(new))
+
+
+def _without_conventions(
+    nlp: Language, normalizer: Normalizer, records: Sequence[Coded]
+) -> tuple[dict[str, str], list[Coded]]:
+    """The codes that the office writes in place of others, and its records with those changed back."""
+    earlier, normalizer.conventions = normalizer.conventions, {}
+    coded = list(zip(records, Coder(nlp).work([each.certificate.to_text() for each in records])[1]))
+    conventions = office_codes.find(earlier, coded, normalizer.code_set)
+    if conventions:
+        logger.info(
+            "Always written here: %s.", ", ".join(f"{a} as {b}" for a, b in sorted(conventions.items()))
+        )
+    return conventions, [office_codes.undone(conventions, *each, normalizer.code_set) for each in coded]
 
 
 def _adapt_stage1(nlp: Language, course: Course, epochs: int | None) -> None:
