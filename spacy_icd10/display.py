@@ -51,7 +51,9 @@ def displacy_options(docs: Doc | Iterable[Doc], style: str = "ent") -> dict[str,
     codes = [code for doc in ([docs] if isinstance(docs, Doc) else docs) for code in given_codes(doc)]
     colors = {code: chapter_color(code) for code in codes}
     if style == "ent":
-        return {"colors": colors, "template": _plain(templates.TPL_ENT)}
+        # Without a doctype, a browser lets the marks of neighbouring lines overlap, unless they are blocks.
+        mark = _plain(templates.TPL_ENT).replace('style="', 'style="display: inline-block; ', 1)
+        return {"colors": colors, "template": mark}
     if style == "span":
         template = {
             "span": _plain(templates.TPL_SPAN),

@@ -11,24 +11,23 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 
-from .batch.coder import Coder
 from .batch.loading import DEFAULT_MODEL, Model, Overrides, Settings, load_coder
 from .bridge.parsing import WHOLE
-from .bridge.reading import Evidence, place
+from .bridge.reading import Evidence, PlacedLine, place
 from .bridge.results import Result
 from .certificate import Certificate, slot_name
 from .codes.titles import title
 from .coding import written_line_codes
 from .models.values import Decision
-from .mortality.stage import source_of
-from .mortality.verdict import Reading, trace
+from .mortality.verdict import LEARNED, Verdict, trace
 from .pipeline.proposer import DICTIONARY
-from .pipeline.underlying import UnderlyingCause
 from .pipeline.work import Work
 from .text import assertions
+from .text.phrases import Phrase
 
 Rows = Iterator[Sequence[str]]
 
+_FAINTEST_SHOWN = 0.1  # of the proposals on which no decision was recorded
 _ASSERTIONS = {
     assertions.PRESENT: "",
     assertions.REMOTE: "(a year or more before death)",
@@ -58,9 +57,9 @@ def explain(
         "Proposals": _proposals(work),
         "Line codes": iter([[line_codes]] if line_codes else []),
         "Codes given": _given(result),
-        "Codes left out": _left_out(result),
-        "Underlying cause": _underlying(result),
-        "Review": _review(result, coder),
+        "Codes left out": _left_out(work, result),
+        "Underlying cause": _underlying(result.verdict),
+        "Review": _review(result.verdict),
         "Queries": ([each.question] for each in result.verdict.queries),
         "Model": iter([[coder.name]]),
     }
@@ -99,45 +98,65 @@ def _quoted(evidence: Evidence, result: Result) -> str:
 
 def _reading(result: Result) -> Rows:
     for slot, _, text, line in result.parsed.lines:
-        phrases = (f"{each.words} {_ASSERTIONS[each.assertion]}".strip() for each in line.phrases)
-        yield _line_name(slot), text, "-> " + " | ".join(phrases)
+        for number, phrase in enumerate(line.phrases):
+            read = f"-> {phrase.words} {_ASSERTIONS[phrase.assertion]}"
+            yield ("", "", read) if number else (_line_name(slot), text, read)
+        if not line.phrases:
+            yield _line_name(slot), text
     facts = result.parsed.facts
     for name, value in facts._asdict().items():
         if value is not None and name != "intervals":
-            yield name.replace("_", " "), f"{value:.3g}" if isinstance(value, float) else str(value)
+            yield name.replace("_", " "), _fact(value)
     for slot, years in sorted(facts.intervals):
         length = f"{years:.3g} years" if years >= 1 else f"{years * 365.25:.3g} days"
-        yield slot_name(slot).replace("line_", "interval "), length
+        yield f"interval {_line_name(slot).removeprefix('line ')}", length
+    yield from ((name, "(unreadable: ignored)") for name in result.parsed.unreadable)
+
+
+def _fact(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:.3g}" if isinstance(value, float) else str(value)
+
+
+def _coded_phrases(result: Result) -> Iterator[tuple[PlacedLine, Phrase]]:
+    for line in result.parsed.lines:
+        own = line[3]
+        yield from ((line, phrase) for phrase in own.phrases if phrase.words in own.coded)
 
 
 def _terms(work: Work, result: Result) -> Rows:
     dictionaries = [name for name, factory in work["sources"] if factory == DICTIONARY]
-    for line in result.parsed.lines:
-        for phrase in line[3].phrases:
-            for each in work["proposals"][phrase.words] if phrase.words in line[3].coded else ():
-                if each.source in dictionaries:
-                    slot, *_, words = place((line, phrase, Decision(*each, "")), result.parsed)
-                    yield _line_name(slot), words, each.code
+    for line, phrase in _coded_phrases(result):
+        for each in work["proposals"][phrase.words]:
+            if each.source in dictionaries:
+                slot, *_, words = place((line, phrase, Decision(*each, "")), result.parsed)
+                yield _line_name(slot), words, each.code
 
 
 def _proposals(work: Work) -> Rows:
-    """A row for each code that a phrase was given or refused, with a column for each component."""
+    """A row for each code that a phrase was proposed or given, with a column for each component."""
     sources = work["sources"]
-    if any(any(outcome) for outcome in work["outcomes"].values()):
+    if work["outcomes"]:
         yield "phrase", "code", *(name.removeprefix("icd10_") for name, _ in sources), "combined", "result"
     for words, (given, refused) in work["outcomes"].items():
-        chances = {(each.code, each.source): each.probability for each in work["proposals"][words]}
-        for number, decision in enumerate((*given, *refused)):
-            cells = [
-                "-"
-                if (chance := chances.get((decision.code, name))) is None
-                else "match"
-                if factory == DICTIONARY
-                else f"{chance:.1%}"
-                for name, factory in sources
-            ]
-            result = "given" if number < len(given) else f"refused: {decision.reason}"
-            yield "" if number else words, decision.code, *cells, f"{decision.probability:.1%}", result
+        proposals = work["proposals"][words]
+        cells = {(each.code, each.source): f"{each.probability:.1%}" for each in proposals}
+        cells |= {key: "match" for key in cells if (key[1], DICTIONARY) in sources}
+        # An override leaves the code that it replaced with no probability.
+        combined = {each.code: f"{each.probability:.1%}" for each in (*refused, *given) if each.probability}
+        codes = [each.code for each in (*given, *refused)]
+        codes += [each.code for each in proposals if each.probability >= _FAINTEST_SHOWN]
+        for number, code in enumerate(dict.fromkeys(codes)):
+            yield (
+                "" if number else words,
+                code,
+                *(cells.get((code, name), "-") for name, _ in sources),
+                combined.get(code, "-"),
+                "given" if any(each.code == code for each in given) else "not given",
+            )
+        if not codes:
+            yield words, "none"
 
 
 def _given(result: Result) -> Rows:
@@ -151,8 +170,12 @@ def _given(result: Result) -> Rows:
         yield from (("", reason) for reason in dict.fromkeys([*edits, merge]) if reason)
 
 
-def _left_out(result: Result) -> Rows:
+def _left_out(work: Work, result: Result) -> Rows:
+    """What stage 1 refused, then what the edits took out, then what the record axis has no place for."""
     verdict = result.verdict
+    for line, phrase in _coded_phrases(result):
+        for each in work["outcomes"][phrase.words].refused:
+            yield each.code, f"{_quoted((line, phrase, each), result)}: {each.reason}"
     for dropped in verdict.dropped:
         evidence = result.evidence[dropped.index]
         yield evidence[2].code, f"{_quoted(evidence, result)}: {dropped.reason}"
@@ -160,20 +183,19 @@ def _left_out(result: Result) -> Rows:
         yield verdict.mentions[index].code, reason
 
 
-def _underlying(result: Result) -> Rows:
-    verdict = result.verdict
-    if verdict.underlying:
-        yield verdict.underlying, f"{verdict.confidence or 0:.1%}", title(verdict.underlying)
-        yield from (("", "", step) for step in trace(verdict))
-        yield from ((code, f"{share:.1%}", f"runner-up: {title(code)}") for code, share in verdict.runners_up)
+def _underlying(verdict: Verdict) -> Rows:
+    if not verdict.underlying:
+        return
+    yield verdict.underlying, f"{verdict.confidence or 0:.1%}", title(verdict.underlying)
+    if verdict.selection and verdict.rule == LEARNED:
+        yield verdict.selection.code, "", f"by the rules, and overruled: {title(verdict.selection.code)}"
+    yield from ((code, f"{share:.1%}", f"runner-up: {title(code)}") for code, share in verdict.runners_up)
+    yield "rule", "", verdict.rule
+    yield from (("", "", step) for step in trace(verdict))
 
 
-def _review(result: Result, coder: Coder) -> Rows:
-    verdict = result.verdict
+def _review(verdict: Verdict) -> Rows:
     yield from ([reason] for reason in verdict.review or ["accepted: no reason for review"])
-    for chooser in coder.components:
-        if isinstance(chooser, UnderlyingCause) and verdict.confidence is not None:
-            source = source_of(Reading(verdict.mentions, result.parsed.facts), coder.code_set)
-            least = chooser.mortality.threshold(chooser.settings(coder.code_set), source)
-            needed = "no confidence is high enough" if least > 1 else f"a confidence of {least:.1%} is needed"
-            yield [f"({needed} to hold {chooser.agreement:.1%} agreement)"]
+    if verdict.confidence is not None and (least := verdict.threshold) is not None:
+        needed = "no confidence is high enough" if least > 1 else f"a confidence of {least:.1%} is needed"
+        yield [f"({needed} to hold the agreement)"]
