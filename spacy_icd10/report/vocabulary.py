@@ -49,6 +49,6 @@ def _events(code_set: CodeSet) -> dict[str, str]:
     for code in sorted(code_set.current):
         for event in external.poisonings([code]) if code in external.SUBSTANCES else [code]:
             twins = [external.with_intent(event, intent) for intent in external.INTENTS]
-            if len(set(twins)) > 1:
+            if len(set(twins)) > 1 and external.intent_of(event) in external.INTENTS:
                 rows[" ".join(code_set.convert(twin, None) or twin for twin in twins)].append(code)
     return {row: " ".join(codes) for row, codes in rows.items()}

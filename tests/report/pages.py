@@ -15,6 +15,11 @@ PLAIN_CODER = SimpleNamespace(
 )
 
 
+def coder_knowing(terms):
+    """Stands in for a coder of the US code set that has these terms and no others."""
+    return SimpleNamespace(**vars(PLAIN_CODER) | {"code_set": get_code_set("us"), "vocabulary": terms.items})
+
+
 def result(number, code="I21.9", text=None, facts=None, **changes):
     """A certificate of one line, all of which is the evidence for its one code."""
     text = f"Cause {number}" if text is None else text

@@ -6,6 +6,7 @@ from spacy_icd10.coding import Passage
 
 from .pages import (
     add_code,
+    coder_knowing,
     decisions,
     download,
     find,
@@ -170,6 +171,18 @@ def test_a_repeated_correction_becomes_an_override_for_its_whole_phrase(work_on)
     assert "--overrides made-decisions.csv" in page.inner_text("#downloaded")
     page.click("#overrides button")
     assert overrides(page) == []
+
+
+def test_an_override_of_a_drug_leaves_the_intent_to_each_certificate(visit, report_of):
+    made = [result(n, "T50.9", "Blue pill overdose", underlying=None) for n in (1, 2)]
+    page = visit(report_of(made, coder=coder_knowing({})))
+    for event in ("X42", "X62"):
+        page.keyboard.type("x1")
+        add_code(page, "T40.4")
+        add_code(page, event, "Shift+Enter")
+        page.keyboard.press("a")
+    page.keyboard.press("o")
+    assert overrides(page) == [("Blue pill overdose", "T40.4")]
 
 
 @pytest.mark.parametrize("keys", ["aa", "2a2a"])

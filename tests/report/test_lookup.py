@@ -1,10 +1,6 @@
 """The look-up."""
 
-from types import SimpleNamespace
-
-from spacy_icd10.codes.code_set import get_code_set
-
-from .pages import PLAIN_CODER, is_in_view, result
+from .pages import coder_knowing, is_in_view, result
 
 FIRST = {
     "i219": "I21.9",
@@ -31,6 +27,7 @@ FIRST = {
     "hemorrhage intracerebral": "I61.9",
     "kidney failure": "N19",
     "alzhiemer": "G30.9",
+    "cirosis of the liver": "K74.6",
     "B12 deficiency": "E53.8",
 }
 
@@ -58,8 +55,7 @@ def test_the_likeliest_code_comes_first_and_the_list_scrolls(work_on, coder):
 
 def test_events_follow_the_manner_or_the_intent_in_the_query(work_on):
     terms = {"fentanyl": ("T40.4",), "hang": ("W76", "T71"), "gunshot": ("T14.1", "W34")}
-    coder = SimpleNamespace(**vars(PLAIN_CODER) | {"code_set": get_code_set("us"), "vocabulary": terms.items})
-    page = work_on([result(1), result(2, facts={"manner": "Suicide"})], coder=coder)
+    page = work_on([result(1), result(2, facts={"manner": "Suicide"})], coder=coder_knowing(terms))
     assert found(page, "fentanyl") == ["T40.4", "X42"]
     for words, code in {
         "suicide": "X84",
@@ -74,4 +70,5 @@ def test_events_follow_the_manner_or_the_intent_in_the_query(work_on):
     page.keyboard.press("j")
     assert found(page, "fentanyl") == ["T40.4", "X62"]
     assert found(page, "hanging")[:2] == ["X70", "W76"]
+    assert found(page, "legal intervention firearm") == ["Y35.0"]
     assert found(page, "accidental fentanyl") == ["X42", "T40.4"]

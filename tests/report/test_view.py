@@ -8,7 +8,7 @@ from spacy_icd10.coding import Assigned, Coding, Passage, Query
 from .pages import download, find, is_in_view, is_open, listed, read_table, result, results
 
 
-def test_the_overview(visit, report_of):
+def test_the_overview(work_on):
     def uncoded(*phrases):
         return [Passage("line_a", 0, 5, words) for words in phrases]
 
@@ -19,7 +19,7 @@ def test_the_overview(visit, report_of):
         result(3, "U07.1", uncoded=uncoded("see notes")),
         result(4, "R99", uncoded=uncoded("unknown")),
     ]
-    page = visit(report_of(made))
+    page = work_on(made)
     assert page.locator(".tiles b").all_inner_texts() == ["4", "1", "3", "25.0%"]
     assert page.locator("#causes th").all_text_contents() == [
         "I21 Acute myocardial infarction",
@@ -118,6 +118,11 @@ def test_the_view_follows_it_on_a_phone(visit, report_of):
     page = visit(report_of(LONG))
     page.set_viewport_size({"width": 360, "height": 700})
     assert_the_view_follows(page)
+
+
+def test_a_small_screen_gives_the_room_of_blank_lines_to_the_codes(work_on):
+    page = work_on([result(1, runners_up=[(f"I2{k}.0", 0.01) for k in range(1, 6)])])
+    assert is_in_view(page, "#codes tr:nth-child(6)")
 
 
 def test_the_page_says_what_to_do_with_the_download(work_on):

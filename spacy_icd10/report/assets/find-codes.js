@@ -57,10 +57,18 @@ function wordPatterns(word) {
   return { whole: new RegExp(whole), begun: new RegExp(word.length > 1 ? ` ${start}|${whole}` : whole) };
 }
 
+// Spellings that sound alike: any vowels for others, a letter single or doubled, and "h" or none after it.
+function soundPatterns(word) {
+  if (word.length < 5 || /\d/.test(word)) return wordPatterns(word);
+  const sounds = word.replace(/(?<=.)h/g, "").replace(/(?<=.{4})[aeiouy]+s?$/, "").match(/[aeiouy]+|(.)\1*/gu);
+  const start = sounds.map(([letter]) => ("aeiouy".includes(letter) ? "[aeiouy]+" : `${letter}+h?`)).join("");
+  return { whole: new RegExp(` ${start}[aeiouy]*s? `), begun: new RegExp(` ${start}`) };
+}
+
 // Scores the codes of each term that has all the words. The term that says just that comes first. Among the
 // others a common code rises, and each word that was not asked for counts against it.
-function scoreTerms(words, scores, handicap = 0) {
-  const patterns = [...words].sort((first, second) => second.length - first.length).map(wordPatterns);
+function scoreTerms(words, scores, handicap = 0, patternsOf = wordPatterns) {
+  const patterns = [...words].sort((first, second) => second.length - first.length).map((word) => patternsOf(word));
   for (const { text, core, codes, isTitle, length } of vocabulary.terms) {
     if (!patterns.every(({ begun }) => begun.test(text))) continue;
     const unfinished = patterns.filter(({ whole }) => !whole.test(text)).length;
@@ -84,13 +92,16 @@ function findByWords(query, manner) {
   const rest = withoutIntent(words);
   const scores = new Map(asTerm(rest).length ? [] : [[UNSPECIFIED_EVENT, EXACT]]);
   const wordings = new Set([asTerm(words), expand(words), asTerm(rest), expand(rest)].map((each) => each.join(" ")));
-  [...wordings].filter(Boolean).forEach((wording, index) => scoreTerms(wordsOf(wording), scores, Math.min(index, 1)));
+  const score = (patternsOf) =>
+    [...wordings].filter(Boolean).forEach((wording, index) => scoreTerms(wordsOf(wording), scores, Math.min(index, 1), patternsOf));
+  score(wordPatterns);
   const isLoose = !scores.size;
-  if (isLoose) scoreLoosely(expand(rest), scores);
+  if (isLoose) score(soundPatterns);
+  if (!scores.size) scoreLoosely(expand(rest), scores);
   return { codes: withEvents(ranked(scores), words, manner), isLoose };
 }
 
-// Forgives the ends of the words, which may be misspelled, or else leaves out one word.
+// Forgives the ends of the words, or else leaves out one word.
 function scoreLoosely(words, scores) {
   if (words.some((word) => word.length > 4)) scoreTerms(words.map((word) => word.slice(0, 4)), scores);
   if (scores.size || words.length < 2 || words.length > 6) return;

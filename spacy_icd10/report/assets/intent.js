@@ -28,3 +28,10 @@ function withEvents(codes, words, manner) {
   const asked = said >= 0 && /^[STV-Y]/.test(placed[0]) && placed.find((code) => code >= "V");
   return [...new Set([asked, ...placed])].filter((code) => knownCodes.has(code));
 }
+
+// The edits give a substance its event under each certificate's own manner, which an override must leave to them.
+function withoutImpliedEvents(codes) {
+  loadVocabulary();
+  const implied = codes.filter(isSubstance).flatMap((code) => vocabulary.events.get(code) ?? []);
+  return codes.filter((code) => !implied.includes(code));
+}

@@ -25,7 +25,9 @@ function findLesson(entry, { codes }) {
   const phrase = wholePhrase(entry, suspects[0]);
   if (!suspects.every((passage) => overlap(passage, phrase))) return null;
   const kept = evidence.filter((passage) => overlap(passage, phrase) && codes.includes(passage.code));
-  const own = [...new Set([...kept.map(({ code }) => code), ...added])];
+  const own = withoutImpliedEvents([...new Set([...kept.map(({ code }) => code), ...added])]);
+  const before = withoutImpliedEvents(evidence.filter((passage) => overlap(passage, phrase)).map(({ code }) => code));
+  if (isSameAnswer({ codes: own }, { codes: before })) return null;
   const words = spelled(phraseOf(entry, phrase));
   if (!own.length || !/\p{L}/u.test(words)) return null;
   return { override: { ...phrase, codes: own }, words, key: words + [...own].sort() };
