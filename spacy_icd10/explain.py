@@ -12,13 +12,12 @@ from rich.padding import Padding
 from rich.table import Table
 
 from .batch.loading import DEFAULT_MODEL, Model, Overrides, Settings, load_coder
-from .bridge.parsing import WHOLE
-from .bridge.reading import Evidence, PlacedLine, place
+from .bridge.parsing import WHOLE, PlacedLine
+from .bridge.reading import Evidence, place
 from .bridge.results import Result
 from .certificate import Certificate, slot_name
 from .codes.titles import title
 from .coding import written_line_codes
-from .models.values import Decision
 from .mortality.verdict import LEARNED, Verdict, trace
 from .pipeline.proposer import DICTIONARY
 from .pipeline.work import Work
@@ -130,7 +129,7 @@ def _terms(work: Work, result: Result) -> Rows:
     for line, phrase in _coded_phrases(result):
         for each in work["proposals"][phrase.words]:
             if each.source in dictionaries:
-                slot, *_, words = place((line, phrase, Decision(*each, "")), result.parsed)
+                slot, *_, words = place((line, phrase, each.decided("")), result.parsed)
                 yield _line_name(slot), words, each.code
 
 
@@ -139,7 +138,8 @@ def _proposals(work: Work) -> Rows:
     sources = work["sources"]
     if work["outcomes"]:
         yield "phrase", "code", *(name.removeprefix("icd10_") for name, _ in sources), "combined", "result"
-    for words, (given, refused) in work["outcomes"].items():
+    for words, outcome in work["outcomes"].items():
+        given, refused = outcome.given, outcome.refused
         proposals = work["proposals"][words]
         cells = {(each.code, each.source): f"{each.probability:.1%}" for each in proposals}
         cells |= {key: "match" for key in cells if (key[1], DICTIONARY) in sources}

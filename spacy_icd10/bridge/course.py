@@ -16,9 +16,10 @@ from ..models.dictionary import Dictionary
 from ..models.values import Decision, Lesson, Outcome
 from ..mortality.edits import Origin, apply_edits
 from ..mortality.mentions import Mention
-from ..mortality.record_axis import RecordAxis
+from ..mortality.record_axis import RecordAxis, parts_of
 from ..mortality.record_mining import mine
 from ..mortality.rules import select
+from ..text.words import CONTENT, Word
 from .parsing import Parsed, Parser
 from .reading import read
 from .support import supported, without_intent
@@ -28,6 +29,7 @@ Item = TypeVar("Item")
 _FOLDS = 4
 _OWNS = 0.25  # the strength from which a common phrase is taken to have earned a code
 _MAY_OWN = 0.02
+_SOMETIMES = 0.08
 _COMMON = 5  # certificates
 # Stage 2 derives these from the substances.
 POISONINGS = Ranges("X40-X49, X60-X69, X85-X90, Y10-Y19")
@@ -73,7 +75,7 @@ class Course:
     """Training certificates, and the lessons in them. A share is `held_out` for the components that judge.
 
     `first_guess` is what a trained pipeline makes of the phrases, and how it merges codes. Without one, both
-    are mined from the certificates.
+    are mined from the certificates, with the help of the `usual` codes of some terms.
     """
 
     def __init__(
@@ -82,8 +84,9 @@ class Course:
         certificates: Sequence[LabelledCertificate],
         held_out: float = 0.0,
         first_guess: tuple[Mapping[str, Outcome], RecordAxis] | None = None,
+        usual: Dictionary | None = None,
     ) -> None:
-        self._given_guess = first_guess
+        self._given_guess, self._usual = first_guess, usual or Dictionary({})
         self.parser, self.share = parser, held_out
         if not any(each.lot >= held_out for each in certificates):
             self.share = 0.0
@@ -139,7 +142,7 @@ class Course:
             key: tuple(c for c in codes if c not in POISONINGS and (c == codes[0] or table[key][c] >= 0.5))
             for key, codes in mine_terms(table, self._key_counts).items()
         }
-        dictionary = Dictionary(entries)
+        dictionary = Dictionary({key: self._unmerged(key, own, table[key]) for key, own in entries.items()})
 
         def outcome(words: str) -> Outcome:
             matches = dictionary(self.parser.grammar.words(words))
@@ -152,6 +155,22 @@ class Course:
             (self._edited(each, outcomes)[1], frozenset(each.codes), each.underlying) for each in self.coded
         )
         return outcomes, mine(RecordAxis(), edited)
+
+    def _unmerged(self, key: str, mined: tuple[str, ...], strength: Mapping[str, float]) -> tuple[str, ...]:
+        """A term's usual code in place of one that it earns more often, but only by merging with another's.
+
+        Most fatty livers stand beside alcohol, and are K70.0. That some are K76.0 shows which is their own.
+        """
+        found = self._usual([Word(stem, stem, CONTENT) for stem in key.split()])
+        parts = tuple(part for code in mined for own, others in parts_of(code) for part in own + others)
+        named = [code for _, _, codes in found for code in codes]
+        usual = [code for code in named if strength.get(code, 0) >= _SOMETIMES or code.startswith(parts)]
+        rare = [own for code in usual if (own := strength.get(code, 0)) < 0.6]
+        if not rare or max(mined, default="") >= "V":
+            return mined
+        # Two codes that stand together are each there most of the time.
+        beside = [code for code in mined if code in usual or strength[code] + max(rare) > 1.1]
+        return tuple(dict.fromkeys(beside + usual))
 
     def _edited(
         self, each: LabelledCertificate, outcomes: Mapping[str, Outcome]
@@ -230,9 +249,8 @@ class Course:
         phrases, codes = list(dict.fromkeys(each.parsed.coded())), self.entity_codes(each)
         if self.parser.unit != "phrase":
             return [Lesson((words,), codes) for words in phrases]
-        if any(code in TRANSPORT for code in codes):
-            phrases = [words for words in phrases if not supported("V89.2", words, self.parser.grammar)]
-            codes = tuple(code for code in codes if code not in TRANSPORT)
+        phrases = [words for words in phrases if not supported("V89.2", words, self.parser.grammar)]
+        codes = tuple(code for code in codes if code not in TRANSPORT)
         common = {
             words: self._table.get(key, {})
             for words in phrases

@@ -15,6 +15,7 @@ from ..text.normalizer import TextNormalizer
 from ..text.phrases import Phrase, Splitter
 from ..text.typos import Speller
 from ..text.words import MARK, PUNCTUATION
+from ..value import Value
 
 UNITS = ("phrase", "certificate")
 WHOLE = -1  # the slot of the one phrase of a certificate that is coded whole
@@ -36,7 +37,7 @@ class Vocabulary(NamedTuple):
     substances: Sequence[str] = ()
 
 
-class Line(NamedTuple):
+class Line(Value):
     """What a line says, wherever it stands."""
 
     phrases: tuple[Phrase, ...]
@@ -45,12 +46,15 @@ class Line(NamedTuple):
     ambiguous: tuple[str, ...]  # abbreviations
 
 
-class Parsed(NamedTuple):
+PlacedLine = tuple[
+    int, int, str, Line
+]  # a line's slot, its offset in the text, its own text, and what it says
+
+
+class Parsed(Value):
     """A certificate as phrases and facts."""
 
-    lines: Sequence[
-        tuple[int, int, str, Line]
-    ]  # each with its slot, its offset in the text, and its own text
+    lines: tuple[PlacedLine, ...]
     facts: Facts
     unreadable: tuple[str, ...]
     too_long: bool
@@ -107,10 +111,10 @@ class Parser:
         for slot, start, written in form.lines:
             is_usual = slot != INJURY and len(written) < _LONGEST_CACHED
             line = cached[written] if is_usual else self._line(written, slot)
-            if line[3] and (meanings := self._other_meanings(line.ambiguous, form.facts)):
+            if line.ambiguous and (meanings := self._other_meanings(line.ambiguous, form.facts)):
                 line = self._line(written, slot, meanings)
             lines.append((slot, start, written, line))
-        return Parsed(lines, form.facts, form.unreadable, form.too_long)
+        return Parsed(tuple(lines), form.facts, form.unreadable, form.too_long)
 
     def _other_meanings(self, abbreviations: Sequence[str], facts: Facts) -> Meanings:
         """In a man, PPH is no postpartum hemorrhage."""
@@ -124,7 +128,7 @@ class Parser:
 
     def _line(self, text: str, slot: int = 0, meanings: Meanings = ()) -> Line:
         phrases = self._splitters[meanings](text, slot == INJURY or self.unit != "phrase")
-        coded = tuple([phrase[0] for phrase in phrases if phrase[2] is PRESENT or phrase[2] is REMOTE])
+        coded = tuple([each.words for each in phrases if each.assertion in (PRESENT, REMOTE)])
         if not coded:
             return Line(phrases, (), (), ())
         familiar = self._familiar
@@ -133,11 +137,12 @@ class Parser:
 
     def _whole(self, form: Form) -> Parsed:
         """As the papers read a certificate: one phrase, in which marks start the lines and state the facts."""
-        lines: list[tuple[int, int, str, Line]] = []
+        lines: list[PlacedLine] = []
         words: list[str] = []
         offsets: list[tuple[int, int]] = []
         for slot, start, text in form.lines:
-            phrases, coded, _, ambiguous = self._lines[text]
+            line = self._lines[text]
+            phrases, coded, ambiguous = line.phrases, line.coded, line.ambiguous
             lines.append(
                 (
                     slot,
@@ -160,20 +165,4 @@ class Parser:
             whole = Phrase(" ".join(words + stated), (*offsets, *offsets[-1:] * len(stated)))
             unfamiliar = tuple(f for f in whole.words.split() if f.isalpha() and f not in self._familiar)
             lines.append((WHOLE, 0, "", Line((whole,), (whole.words,), unfamiliar, ())))
-        return Parsed(lines, form.facts, form.unreadable, form.too_long)
-
-
-def restored(parsed: Any) -> Parsed:
-    """A parsed certificate that has been through `Doc.to_bytes`, which turns tuples into lists."""
-    lines, facts, unreadable, too_long = parsed
-
-    def line(phrases: Any, *others: Any) -> Line:
-        own = tuple(Phrase(words, tuple(map(tuple, offsets)), *rest) for words, offsets, *rest in phrases)
-        return Line(own, *map(tuple, others))
-
-    return Parsed(
-        [(slot, start, text, line(*own)) for slot, start, text, own in lines],
-        Facts(*facts)._replace(intervals=tuple(map(tuple, Facts(*facts).intervals))),
-        tuple(unreadable),
-        too_long,
-    )
+        return Parsed(tuple(lines), form.facts, form.unreadable, form.too_long)

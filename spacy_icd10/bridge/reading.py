@@ -11,12 +11,11 @@ from ..text.assertions import PRESENT, REMOTE, WRITTEN
 from ..text.grammar import Grammar
 from ..text.phrases import Phrase
 from ..text.words import runs, trim
-from .parsing import WHOLE, Line, Parsed
+from .parsing import WHOLE, Parsed, PlacedLine
 
 _LEAST_ALTERNATIVE = 0.05
 _NO_OUTCOME = Outcome((), ())
 
-PlacedLine = tuple[int, int, str, Line]
 # The line, the phrase and the decision behind a mention.
 Evidence = tuple[PlacedLine, Phrase, Decision]
 
@@ -24,7 +23,7 @@ Evidence = tuple[PlacedLine, Phrase, Decision]
 def place(evidence: Evidence, parsed: Parsed) -> tuple[int, int, int, int, str]:
     """The slot and the offset of the line that holds some words, their start and end in it, and their text."""
     (slot, offset, text, _), phrase, decision = evidence
-    offsets = phrase[1][decision[2] : decision[3] + 1]
+    offsets = phrase.offsets[decision.first : decision.last + 1]
     start, end = min(offsets)[0], max(offsets)[1]
     if slot == WHOLE:
         slot, offset, text, _ = next(
@@ -36,7 +35,7 @@ def place(evidence: Evidence, parsed: Parsed) -> tuple[int, int, int, int, str]:
 
 def read(
     parsed: Parsed, outcomes: Mapping[str, Outcome], grammar: Grammar, code_set: str
-) -> tuple[Reading, list[Evidence], list[Evidence]]:
+) -> tuple[Reading, tuple[Evidence, ...], tuple[Evidence, ...]]:
     """The reading, the evidence of each of its mentions, and that of the words that call for review."""
     mentions: list[Mention] = []
     evidence: list[Evidence] = []
@@ -48,17 +47,18 @@ def read(
     level, last_step = -1, None
     lines = parsed.lines
     for line in (
-        lines if len(lines) < 2 or lines[-1][0] <= PART2 and lines[-2][0] < PART2 else _in_order(lines)
+        lines if len(lines) < 2 or (lines[-1][0] <= PART2 and lines[-2][0] < PART2) else _in_order(lines)
     ):
-        slot, _, _, (phrases, _, _, own_ambiguous) = line
-        ambiguous += own_ambiguous
-        for phrase in phrases:
-            words, _, assertion, depth = phrase
+        slot, _, _, said = line
+        ambiguous += said.ambiguous
+        for phrase in said.phrases:
+            words, assertion, depth = phrase.words, phrase.assertion, phrase.depth
             if assertion in (PRESENT, REMOTE):
-                given, refused = outcomes.get(words, _NO_OUTCOME)
-                for each in refused:
-                    if each[1] >= _LEAST_ALTERNATIVE:
-                        alternatives.append((len(mentions) if given else -1, each[0], each[1]))
+                outcome = outcomes.get(words, _NO_OUTCOME)
+                given = outcome.given
+                for each in outcome.refused:
+                    if each.probability >= _LEAST_ALTERNATIVE:
+                        alternatives.append((len(mentions) if given else -1, each.code, each.probability))
             elif assertion == WRITTEN:
                 given = (Decision(words, 1.0, 0, 0, WRITTEN, "the code itself is written"),) if words else ()
             else:
@@ -66,19 +66,19 @@ def read(
             if not given:
                 without_code.append((line, phrase))
             for decision in given:
-                code = decision[0]
+                code = decision.code
                 own_slot = slot if slot != WHOLE else place((line, phrase, decision), parsed)[0]
                 if own_slot >= PART2:
                     level = own_slot
                 elif (own_slot, depth) != last_step:
                     level, last_step = level + 1, (own_slot, depth)
-                is_written = assertion == WRITTEN or decision[4] == OVERRIDE
+                is_written = assertion == WRITTEN or decision.source == OVERRIDE
                 if code in wordings and not is_written:
                     code = next((new for cue, new in grammar.who_wordings[code] if cue.search(words)), code)
                 is_primary = code[0] == "C" and grammar.primary.search(words) is not None
                 mentions.append(Mention(code, own_slot, level, assertion == REMOTE, is_primary, is_written))
                 evidence.append((line, phrase, decision))
-                chances.append(decision[1])
+                chances.append(decision.probability)
     uncoded = _uncoded(without_code, bool(mentions), grammar) if without_code else []
     passed_over = len(without_code) - len(uncoded)
     if lines and lines[-1][0] == WHOLE and all(each[0][0] != WHOLE for each in without_code):
@@ -92,7 +92,7 @@ def read(
         parsed.unreadable,
         parsed.too_long,
     )
-    return Reading(tuple(mentions), parsed.facts, doubts), evidence, uncoded
+    return Reading(tuple(mentions), parsed.facts, doubts), tuple(evidence), tuple(uncoded)
 
 
 def _in_order(lines: Sequence[PlacedLine]) -> list[PlacedLine]:

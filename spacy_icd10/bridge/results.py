@@ -1,7 +1,6 @@
 """A certificate's result, with the words behind each code."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from ..certificate import INJURY, PART2, slot_name
 from ..codes.code_set import CodeSet
@@ -11,13 +10,14 @@ from ..mortality import review
 from ..mortality.edits import Dropped, Origin, apply_edits
 from ..mortality.record_axis import RecordAxis, RecordCode
 from ..mortality.verdict import Reading, Verdict, trace
+from ..value import Value
 from .parsing import Parsed
 from .reading import Evidence, place
 
 _WRITTEN_MERGES = RecordAxis()
 
 
-class Result(NamedTuple):
+class Result(Value):
     parsed: Parsed
     evidence: Sequence[Evidence]  # for each of stage 1's mentions
     uncoded: Sequence[Evidence]
@@ -32,7 +32,7 @@ class Result(NamedTuple):
                 yield code, 1.0, RULE, []
                 continue
             own = [evidence[index]]
-            _, probability, _, _, source, _ = own[0][2]
+            probability, source = own[0][2].probability, own[0][2].source
             if reason or edit:
                 indices = [origins[part][0] for part in parts if reason] + [
                     d.index for d in self.verdict.dropped if d.into == index
@@ -57,7 +57,7 @@ class Result(NamedTuple):
         """What a table with one row a certificate shows."""
         verdict, overridden = self.verdict, ""
         for each in self.evidence:
-            if each[2][4] == OVERRIDE:
+            if each[2].source == OVERRIDE:
                 overridden = " ".join([code for code, _, source, _ in self.codes() if source == OVERRIDE])
                 break
         return (

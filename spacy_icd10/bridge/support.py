@@ -2,13 +2,18 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from functools import cache
+from zlib import crc32
 
 from ..codes import external
 from ..codes.spelling import Ranges
 from ..models.values import Term
 from ..text.grammar import Grammar
 from .parsing import Parser
+
+_ONE_HELD_OUT_IN = 64
+_MOST_HELD_OUT = 2500
 
 
 @cache
@@ -37,6 +42,19 @@ def supported(code: str, words: str, grammar: Grammar) -> str:
     if plain == first:
         return code
     return plain and external.with_intent(plain, external.intent_of(code) or "accident")
+
+
+def is_held_out(term: Term) -> bool:
+    """A few of the lightest terms are not learned, so that a later component can see how new ones fare."""
+    return term.weight < 1 and crc32(term.text.encode(errors="replace")) % _ONE_HELD_OUT_IN == 0
+
+
+def held_out_terms(terms: Iterable[Term], parser: Parser) -> list[tuple[str, tuple[str, ...]]]:
+    """The words and codes of the weightiest held-out terms, which are the likeliest to be written."""
+    held_out = sorted(filter(is_held_out, terms), key=lambda term: -term.weight)[:_MOST_HELD_OUT]
+    return [
+        (words, term_codes(term, parser)) for term in held_out if (words := parser.splitter.whole(term.text))
+    ]
 
 
 def term_codes(term: Term, parser: Parser) -> tuple[str, ...]:

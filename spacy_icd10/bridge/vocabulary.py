@@ -4,9 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ..codes import external
 from ..models.alignment import FEWEST_CERTIFICATES
+from ..models.dictionary import Dictionary
 from ..models.values import Term
 from ..text.phrases import junction
 from ..text.typos import Speller
+from ..text.words import term_key
 from .parsing import Parser, Vocabulary
 
 _TRUSTED = 2.5  # the weight from which a term is a usual wording, and not only an entry in an index
@@ -37,6 +39,13 @@ def from_terms(parser: Parser, terms: Sequence[Term]) -> Vocabulary:
         junctions=sorted(junctions.union(vocabulary.junctions)),
         substances=sorted((names - elsewhere).union(vocabulary.substances)),
     )
+
+
+def usual_terms(parser: Parser, terms: Sequence[Term]) -> Dictionary:
+    """The usual wordings, with the codes that they have by themselves."""
+    usual = sorted((term for term in terms if term.weight >= _TRUSTED), key=lambda term: term.weight)
+    keys = (term_key(parser.grammar.words(parser.splitter.whole(term.text))) for term in usual)
+    return Dictionary({key: term.codes for key, term in zip(keys, usual) if key})
 
 
 def with_words(vocabulary: Vocabulary, counts: Mapping[str, int], lexicon: Iterable[str] = ()) -> Vocabulary:

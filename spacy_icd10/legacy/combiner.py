@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import log1p, tanh
 from typing import Any
 
+from msgspec.structs import replace
+
 from ..certificate import PART2
 from ..codes.external import INJURIES
 from ..models.choice import ONLY_HOPE, SURE, UNSURE, with_evidence
@@ -44,9 +46,9 @@ class FirstCombiner(Kept, Combiner):
             may_be_cause = code_set_of(work).may_be_underlying
             work["outcomes"] = {}
             for phrase, proposed in work["proposals"].items():
-                proposals = list(map(Proposal._make, proposed))
+                proposals = list(proposed)
                 candidates = self._stacked(proposals, sources) | {
-                    p.code: p for p in proposals if p[4] not in coders
+                    p.code: p for p in proposals if p.source not in coders
                 }
                 terms = [each for each in proposals if coders.get(each.source) == DICTIONARY]
                 causes = {c: chances.get(phrase, {}).get(c, 0.0) for c in candidates if may_be_cause(c)}
@@ -59,13 +61,14 @@ class FirstCombiner(Kept, Combiner):
         candidates = {code: each for own in by_source for code, each in own.items()}
         for code, each in candidates.items():
             scores = [
-                min(max(logit(own[code][1]), _ABSENT), 8) if code in own else _ABSENT for own in by_source
+                min(max(logit(own[code].probability), _ABSENT), 8) if code in own else _ABSENT
+                for own in by_source
             ]
             plain = [*scores, *[tanh(score / 2) for score in scores], *[score == _ABSENT for score in scores]]
             rarity = 1 - min(log1p(self.counts.get(code, 0)) / 5, 1)
             features = [*plain, *[value * rarity for value in plain], rarity]
             chance = sigmoid(sum([weight * value for weight, value in zip(weights, features)]) + bias)
-            candidates[code] = each._replace(probability=round(chance, 4))
+            candidates[code] = replace(each, probability=round(chance, 4))
         return candidates
 
     def _choice(
@@ -81,10 +84,12 @@ class FirstCombiner(Kept, Combiner):
         if self.rules and len(forms) == 1 and forms[0] in self.grammar.everyday:
             candidates = {}
         chosen = {
-            code: Decision(*each, SURE) for code, each in candidates.items() if each[1] >= self.threshold
+            code: each.decided(SURE)
+            for code, each in candidates.items()
+            if each.probability >= self.threshold
         }
         for code, reason in self._doubtful(phrase, candidates, chosen, terms, causes):
-            chosen[code] = Decision(*candidates[code], reason)
+            chosen[code] = candidates[code].decided(reason)
         given = tuple(chosen.values())
         if self.rules:
             part1 = phrase.partition(f"{MARK}{PART2}")[0]  # Part II may tell of an earlier attempt
@@ -92,7 +97,9 @@ class FirstCombiner(Kept, Combiner):
             added += stated_intent(given, part1, self.grammar) if max(chosen, default="") >= "T36" else ()
             given += tuple(each for each in added if each.code not in chosen)
         refused = [
-            Decision(*p, UNSURE) for c, p in candidates.items() if c not in chosen and p[1] >= _LEAST_SHOWN
+            p.decided(UNSURE)
+            for c, p in candidates.items()
+            if c not in chosen and p.probability >= _LEAST_SHOWN
         ]
         refused.sort(key=lambda each: -each.probability)
         outcome = overridden(Outcome(with_evidence(given, words, terms), ()), words, self.overrides)

@@ -6,7 +6,7 @@ from ..text.words import MARK, Word, runs, trim
 from .values import Decision, Outcome, Proposal
 
 # Text that names no cause draws faint candidates too. Together they stay under this.
-_SOME_CAUSE = 0.45
+_SOME_CAUSE = 0.4
 _FAINTEST_KEPT = 0.02
 
 # Reasons, as `explain` prints them.
@@ -23,23 +23,27 @@ def _kind(code: str) -> str:
 
 def choose(candidates: Iterable[Proposal], threshold: float, fallback_threshold: float = 1.0) -> Outcome:
     """Gives the codes from `threshold`, and some from `fallback_threshold`."""
-    given = [Decision(*each, SURE) for each in candidates if each[1] >= threshold]
-    doubtful = [each for each in candidates if _FAINTEST_KEPT <= each[1] < threshold]
+    given, doubtful = [], []
+    for each in candidates:
+        if each.probability >= threshold:
+            given.append(each.decided(SURE))
+        elif each.probability >= _FAINTEST_KEPT:
+            doubtful.append(each)
     if not doubtful:
         return Outcome(tuple(given), ())
-    doubtful.sort(key=lambda each: (-each[1], each[0]))
-    refused = []
+    doubtful.sort(key=lambda each: (-each.probability, each.code))
+    refused: list[Decision] = []
     for each in doubtful:
         reason = UNSURE
-        if each[1] >= fallback_threshold:
-            kind = _kind(each[0])
-            if not given and sum([other[1] for other in doubtful]) >= _SOME_CAUSE:
+        if each.probability >= fallback_threshold:
+            kind = _kind(each.code)
+            if not given and sum([other.probability for other in doubtful]) >= _SOME_CAUSE:
                 reason = ONLY_HOPE
-            elif all(_kind(other[0]) != kind for other in given) and (
-                sum([other[1] for other in doubtful if _kind(other[0]) == kind]) >= threshold
+            elif all(_kind(other.code) != kind for other in given) and (
+                sum([other.probability for other in doubtful if _kind(other.code) == kind]) >= threshold
             ):
                 reason = LIKE_CODES
-        (refused if reason is UNSURE else given).append(Decision(*each, reason))
+        (refused if reason is UNSURE else given).append(each.decided(reason))
     return Outcome(tuple(given), tuple(refused))
 
 
@@ -47,23 +51,32 @@ def with_evidence(
     given: Sequence[Decision], words: Sequence[Word], proposals: Sequence[Proposal]
 ) -> tuple[Decision, ...]:
     """Each decision with the words that a coder would underline, in the order of those words."""
-    is_alone = len(given) == 1 and words[0].form[0] != MARK
-    spans = [(0, len(words) - 1)] if is_alone else runs(words)
+    if len(given) == 1 and words[0].form[0] != MARK:
+        return (_spanning(given[0], words, 0, len(words) - 1),)
+    spans = runs(words) if given else []
     widened = []
-    for code, probability, first, last, source, reason in given:
-        start, end = next((span for span in spans if span[0] <= first <= span[1]), (first, last))
-        for other, _, left, right, _ in () if is_alone else proposals:
+    for each in given:
+        first = each.first
+        start, end = next((span for span in spans if span[0] <= first <= span[1]), (first, each.last))
+        for other in proposals:
+            left, right = other.first, other.last
             if left <= first <= right:
-                if other == code:
+                if other.code == each.code:
                     start, end = min(left, start), max(right, end)
-            elif right >= start and left <= end and _is_own_term(other, left, right, given):
+            elif right >= start and left <= end and _is_own_term(other, given):
                 start, end = (right + 1, end) if right < first else (start, left - 1)
-        start, end = trim(words, start, max(last, end)) or (start, end)
-        widened.append((start, first, Decision(code, probability, start, end, source, reason)))
-    widened.sort()
-    return tuple([decision for _, _, decision in widened])
+        decision = _spanning(each, words, start, max(each.last, end))
+        widened.append((decision.first, first, each.code, len(widened), decision))
+    return tuple([entry[-1] for entry in sorted(widened)])
 
 
-def _is_own_term(code: str, first: int, last: int, given: Sequence[Decision]) -> bool:
+def _spanning(each: Decision, words: Sequence[Word], first: int, last: int) -> Decision:
+    first, last = trim(words, first, last) or (first, last)
+    return Decision(each.code, each.probability, first, last, each.source, each.reason)
+
+
+def _is_own_term(term: Proposal, given: Sequence[Decision]) -> bool:
     """Whether some words are the evidence of another disease. An injury and its event share their words."""
-    return not "S" <= code < "U" and code < "V" and any(d[0] == code and first <= d[2] <= last for d in given)
+    code = term.code
+    is_disease = not "S" <= code < "U" and code < "V"
+    return is_disease and any(each.code == code and term.first <= each.first <= term.last for each in given)

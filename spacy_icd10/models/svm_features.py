@@ -35,7 +35,8 @@ def features(words: Sequence[Word], matches: Sequence[Guess], groups: frozenset[
     unigrams, bigrams = "u" in groups, "b" in groups
     lengths = [3] * ("t" in groups) + [4, 5] * ("c" in groups)
     previous = None
-    for position, (form, stem, kind, _) in enumerate(words):
+    for position, word in enumerate(words):
+        form, stem, kind = word.form, word.stem, word.kind
         if kind == CONTENT:
             if unigrams:
                 found[stem] = position

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from ..codes.code_set import CodeSet
+from ..value import Value
 
 State = dict[str, Any]  # what a model saves: plain values and arrays
 
@@ -11,7 +12,7 @@ State = dict[str, Any]  # what a model saves: plain values and arrays
 Guess = tuple[str, float, int, int]
 
 
-class Proposal(NamedTuple):
+class Proposal(Value):
     """A code that a component proposes for a phrase. `first` and `last` count the phrase's words from 0."""
 
     code: str
@@ -20,8 +21,11 @@ class Proposal(NamedTuple):
     last: int
     source: str  # the component's name
 
+    def decided(self, reason: str) -> "Decision":
+        return Decision(self.code, self.probability, self.first, self.last, self.source, reason)
 
-class Decision(NamedTuple):
+
+class Decision(Value):
     """A code that a phrase is given or refused, with the reason as it stood when that was decided."""
 
     code: str
@@ -32,7 +36,7 @@ class Decision(NamedTuple):
     reason: str
 
 
-class Outcome(NamedTuple):
+class Outcome(Value):
     """What became of the codes proposed for a phrase."""
 
     given: tuple[Decision, ...]  # in the order of their words

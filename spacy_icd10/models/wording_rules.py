@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from ..codes import external
 from ..codes.spelling import Ranges
 from ..text.grammar import Grammar
@@ -17,7 +19,7 @@ _ALWAYS_CODED = Ranges("T36-T50, T56")  # drugs, and lithium. Alcohol may be onl
 
 def named_drugs(given: Sequence[Decision], words: Sequence[Word], drugs: Dictionary) -> tuple[Decision, ...]:
     """In a phrase that tells of a poisoning, each drug gets its code, unless its name has earned another."""
-    poisonings = [each for each in given if each[0] >= "T36" and each[0] in external.SUBSTANCES]
+    poisonings = [each for each in given if each.code >= "T36" and each.code in external.SUBSTANCES]
     if not poisonings:
         return ()
     chance = max(each.probability for each in poisonings)
@@ -47,7 +49,7 @@ def overridden(outcome: Outcome, words: Sequence[Word], overrides: Dictionary) -
     kept, replaced = [], []
     for each in outcome.given:
         if any(first <= each.last and each.first <= last for first, last, _ in found):
-            replaced.append(each._replace(reason="an override has these words"))
+            replaced.append(replace(each, reason="an override has these words"))
         else:
             kept.append(each)
     for first, last, codes in found:
@@ -57,6 +59,6 @@ def overridden(outcome: Outcome, words: Sequence[Word], overrides: Dictionary) -
         ]
     # A refused code would count as a doubt about the override.
     refused = tuple(
-        each._replace(probability=0.0) for each in replaced if all(each.code != k.code for k in kept)
+        replace(each, probability=0.0) for each in replaced if all(each.code != k.code for k in kept)
     )
     return Outcome(tuple(sorted(kept, key=lambda each: each.first)), refused)

@@ -6,10 +6,12 @@ from typing import Any
 from spacy.tokens import Doc, SpanGroup
 from spacy.training import Example
 
+from ..bridge.parsing import Parsed
 from ..bridge.reading import place
 from ..bridge.results import Result
 from ..codes.scoring import Tally, percent
-from .work import KEY
+from ..models.values import Proposal
+from .work import KEY, restore
 
 SPANS_KEY = "icd10"
 _DISPLACY_KEY = "sc"  # what its span style shows by default
@@ -38,7 +40,15 @@ def _register(name: str, default: Any) -> None:
     Doc.set_extension(f"icd10_{name}", getter=get, setter=put, force=True)
 
 
-_register("proposals", dict)
+def _proposals(doc: Doc) -> dict[str, tuple[Proposal, ...]]:
+    """The work's own dictionary, so that a component can change it in place."""
+    work = doc.user_data.get(KEY, {})
+    if "certificates" in work and type(work["certificates"][0]) is not Parsed:
+        restore(work)
+    return work.get("proposals", {})  # type: ignore[no-any-return]
+
+
+Doc.set_extension("icd10_proposals", getter=_proposals, force=True)
 _register("line_codes", dict)
 _register("rule", str)
 _register("review_keys", list)

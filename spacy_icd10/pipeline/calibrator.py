@@ -10,11 +10,11 @@ from .annotations import ASSIGNS, SCORE_WEIGHTS
 from .component import GetExamples
 from .dictionary import DictionaryMatcher
 from .normalizer import Normalizer
-from .proposer import Proposer
+from .proposer import CALIBRATOR, Proposer
 
 
 class Calibrator(Proposer):
-    factory = "icd10_calibrator"
+    factory = CALIBRATOR
     needs_dictionary = True
     calibration: Calibration
 

@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from spacy.language import Language
 
 from ..bridge.course import TRANSPORT, Course, LabelledCertificate
 from ..bridge.parsing import Parser
+from ..bridge.support import held_out_terms
 from ..errors import InputError, PipelineError
 from ..models import stacking
 from ..models.choice import choose, with_evidence
@@ -31,6 +34,7 @@ METHODS = ("union", "intersection", "learned")
 
 class Combiner(Judge):
     factory = "icd10_combiner"
+    _training_terms: Sequence[tuple[str, tuple[str, ...]]] = ()
 
     def __init__(
         self,
@@ -56,8 +60,13 @@ class Combiner(Judge):
         self.overrides = self.drugs = Dictionary({})
         self.is_trained = method != "learned"
 
-    def initialize(self, get_examples: GetExamples, *, nlp: Language, drugs: Any = None) -> None:
-        """`drugs` is a term source of names and their T codes, for the rules."""
+    def initialize(
+        self, get_examples: GetExamples, *, nlp: Language, drugs: Any = None, terms: Mapping[str, Any] = {}
+    ) -> None:
+        """`drugs` is a term source of names and their T codes, for the rules.
+
+        The held-out part of `terms` shows how far to trust the network on causes that the certificates lack.
+        """
         normalizer = self._find(nlp, Normalizer)
         self.drugs = Dictionary(spell_terms(drugs(normalizer.code_set) if drugs else (), normalizer.parser))
         proposers = [(c.name, c.factory) for c in self._before(nlp) if isinstance(c, Proposer)]
@@ -66,6 +75,8 @@ class Combiner(Judge):
         if self.method == "learned":
             course = normalizer.course(nlp, get_examples)
             self.counts = dict(Counter(code for each in course.coded for code in course.entity_codes(each)))
+            found = [term for source in terms.values() for term in source(normalizer.code_set)]
+            self._training_terms = held_out_terms(found, normalizer.parser)
             self._begin(nlp, course)
 
     def refit(self, is_final: bool = True) -> None:
@@ -81,13 +92,14 @@ class Combiner(Judge):
     ) -> None:
         """Weighs the sources by how they do on `certificates`. `inertia` is the share of today's weights kept."""
         certificates = [each for each in certificates if each.codes]
-        proposals = run(earlier, certificates)["proposals"]
+        proposals = run(earlier, certificates, [words for words, _ in self._training_terms])["proposals"]
         pairs = [
             (words, gold)
             for each in certificates
             for gold in [course.entity_codes(each)]
             for words in each.parsed.coded()
         ]
+        pairs += self._training_terms
         table = stacking.candidate_table(
             [(w, proposals[w]) for w, _ in pairs], self.learned_sources, self.counts
         )
@@ -130,7 +142,7 @@ class Combiner(Judge):
 
     def advance(self, works: Sequence[Work]) -> None:
         proposers = works[0]["sources"]
-        items = [item for work in works for item in work["proposals"].items()]
+        items = chain.from_iterable([work["proposals"].items() for work in works])
         outcomes = iter(self.predict(items, self._chosen_sources(proposers), {name for name, _ in proposers}))
         for work in works:
             work["outcomes"] = dict(zip(work["proposals"], outcomes))
@@ -149,7 +161,9 @@ class Combiner(Judge):
                 self._weighed(new, sources) if self.method == "learned" else self._voted(new, sources)
             )
             for own, (_, proposals) in zip(candidates, new):
-                own.update({each[0]: each for each in proposals if each[4] not in ours})
+                for each in proposals:
+                    if each.source not in ours:
+                        own[each.code] = each
             return [self._outcome(*pair, own) for pair, own in zip(new, candidates)]
 
         return answers(self._cache, phrases, decide)
@@ -158,8 +172,8 @@ class Combiner(Judge):
         table = stacking.candidate_table(phrases, sources, self.counts)
         chances = stacking.probabilities(table, self.weights).round(4).tolist()
         candidates: list[dict[str, Proposal]] = [{} for _ in phrases]
-        for index, (code, _, first, last, source), chance in zip(table.phrases, table.proposals, chances):
-            candidates[index][code] = Proposal(code, chance, first, last, source)
+        for index, each, chance in zip(table.phrases, table.proposals, chances):
+            candidates[index][each.code] = Proposal(each.code, chance, each.first, each.last, each.source)
         return candidates
 
     def _voted(self, phrases: Sequence[Proposed], sources: Sequence[str]) -> list[dict[str, Proposal]]:
@@ -174,8 +188,11 @@ class Combiner(Judge):
             for code, own in votes.items():
                 if len(own) >= needed:
                     # The earliest source gives the words: a dictionary knows them, where an SVM guesses.
-                    best, (_, _, first, last, _) = pick(own.values()), next(iter(own.values()))
-                    chosen[code] = Proposal(code, round(best.probability, 4), first, last, best.source)
+                    best = pick(own.values(), key=lambda each: (each.probability, each.source))
+                    earliest = next(iter(own.values()))
+                    chosen[code] = replace(
+                        earliest, probability=round(best.probability, 4), source=best.source
+                    )
             candidates.append(chosen)
         return candidates
 
@@ -183,7 +200,8 @@ class Combiner(Judge):
         self, phrase: str, proposals: Sequence[Proposal], candidates: Mapping[str, Proposal]
     ) -> Outcome:
         words = self.grammar.words(phrase)
-        given, refused = choose(list(candidates.values()), self.threshold, self.fallback_threshold)
+        chosen = choose(candidates.values(), self.threshold, self.fallback_threshold)
+        given, refused = chosen.given, chosen.refused
         if self.rules:
             given += named_drugs(given, words, self.drugs) + stated_intent(given, phrase, self.grammar)
         outcome = Outcome(with_evidence(given, words, proposals), refused)

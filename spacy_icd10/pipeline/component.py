@@ -11,11 +11,12 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..bridge.parsing import Parsed
 from ..errors import PipelineError
 from ..models.values import State
 from ..text.grammar import get_grammar
 from . import storage
-from .work import KEY, Work
+from .work import KEY, Work, restore
 
 GetExamples = Callable[[], Iterable[Example]]
 ComponentT = TypeVar("ComponentT", bound="Component")
@@ -92,9 +93,13 @@ class Component(Pipe):
     def _works(self, docs: Sequence[Doc]) -> list[Work]:
         self.require_trained()
         try:
-            return [doc.user_data[KEY] for doc in docs]
+            works: list[Work] = [doc.user_data[KEY] for doc in docs]
+            for work in works:
+                if type(work["certificates"][0]) is not Parsed:
+                    restore(work)
         except KeyError:
             raise self._missing("icd10_normalizer") from None
+        return works
 
     def require_trained(self) -> None:
         if not self.is_trained:

@@ -149,6 +149,7 @@ class EncoderDecoder(Proposer, TrainablePipe):  # type: ignore[misc]
         "model": {"@architectures": "icd10.ParallelDecoder.v2"},
         "threshold": 0.5,
         "by_line": False,
+        "settled_from": 1.0,
     },
     default_score_weights=SCORE_WEIGHTS,
 )
@@ -158,9 +159,12 @@ def make_encoder_decoder(
     model: Model,  # type: ignore[type-arg]
     threshold: float,
     by_line: bool,
+    settled_from: float,
 ) -> EncoderDecoder:
     if not isinstance(model, Network):
         raise PipelineError(
             f"{name} needs one of this package's architectures, such as icd10.ParallelDecoder.v2."
         )
-    return EncoderDecoder(nlp, name, model=model, threshold=threshold, by_line=by_line)
+    return EncoderDecoder(
+        nlp, name, model=model, threshold=threshold, by_line=by_line, settled_from=settled_from
+    )

@@ -13,10 +13,13 @@ from .work import Work
 from .writer import CodeWriter, last_writer
 
 
-def run(own: Sequence[Component], certificates: Sequence[LabelledCertificate]) -> Work:
-    """What some components, which begin with the normalizer, make of training certificates."""
+def run(
+    own: Sequence[Component], certificates: Sequence[LabelledCertificate], phrases: Iterable[str] = ()
+) -> Work:
+    """What some components, which begin with the normalizer, make of training certificates and phrases."""
     normalizer = next(each for each in own if isinstance(each, Normalizer))
     work = normalizer.begin([each.parsed for each in certificates])
+    work["proposals"] |= dict.fromkeys(phrases, ())
     for component in own:
         component.advance([work])
     if writer := last_writer(own):

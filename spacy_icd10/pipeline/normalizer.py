@@ -13,6 +13,7 @@ from ..bridge.course import Course, LabelledCertificate, label
 from ..bridge.parsing import UNITS, Parsed, Parser, Vocabulary
 from ..codes.code_set import CodeSet, get_code_set
 from ..errors import InputError, PipelineError
+from ..models.dictionary import Dictionary
 from ..models.values import State
 from .annotations import gold_codes
 from .component import Component, GetExamples, components
@@ -26,6 +27,7 @@ class Normalizer(Component):
 
     factory = "icd10_normalizer"
     _training_rows: tuple[GetExamples, list[Row]] | None = None
+    _training_usual: Dictionary | None = None
     _training_course: tuple[GetExamples, Course] | None = None
 
     def __init__(
@@ -91,7 +93,9 @@ class Normalizer(Component):
         work: Work = {
             "certificates": certificates,
             "code_set": (self._code_set, self.extra_codes),
-            "proposals": {words: () for each in certificates for line in each[0] for words in line[3][1]},
+            "proposals": {
+                words: () for each in certificates for line in each.lines for words in line[3].coded
+            },
             "sources": (),
         }
         if self.conventions:
@@ -130,7 +134,10 @@ class Normalizer(Component):
             if not any(each.codes or each.underlying for each in certificates):
                 raise PipelineError("Training needs coded certificates to learn from, and was given none.")
             held_out = max(component.held_out for component in components(nlp))
-            self._training_course = get_examples, Course(self.parser, certificates, held_out)
+            self._training_course = (
+                get_examples,
+                Course(self.parser, certificates, held_out, usual=self._training_usual),
+            )
         return self._training_course[1]
 
     def initialize(
@@ -147,6 +154,7 @@ class Normalizer(Component):
         self.vocabulary = Vocabulary(self.grammar.abbreviations())
         examples = [term for source in terms.values() for term in source(self.code_set)]
         self.vocabulary = vocabulary.from_terms(self._parser(False), examples)
+        self._training_usual = vocabulary.usual_terms(self._parser(False), examples)
         self.learn_words(self._rows(get_examples), lexicon(self.grammar.language) if lexicon else ())
 
     def learn_words(self, rows: Sequence[Row], lexicon: Iterable[str] = ()) -> None:

@@ -19,21 +19,27 @@ def answers(
 ) -> list[Answer]:
     """An answer is used again only where the proposals are the same: a user's component may change them."""
     found: list[Any] = []
-    new: dict[Proposed, list[int]] = {}
+    new: list[Proposed] = []
+    waiting: dict[str, tuple[Any, Any]] = {}
+    places: list[int] = []  # in turn, a place in `found` and the place in `new` that fills it
     for words, earlier in phrases:
         entry = cache.get(words)
         if entry is not None and (entry[0] is earlier or entry[0] == earlier):
             found.append(entry[1])
         else:
-            if type(earlier) is not tuple or (earlier and type(earlier[0]) is not Proposal):
-                earlier = tuple([Proposal(*each) for each in earlier])
-            new.setdefault((words, earlier), []).append(len(found))
+            if (entry := waiting.get(words)) is None or entry[0] != earlier:
+                entry = waiting[words] = tuple(earlier), len(new)
+                new.append((words, entry[0]))
+            places += len(found), entry[1]
             found.append(None)
+    if not new:
+        return found
     if len(cache) > CAPACITY:
         cache.clear()
-    for ((words, earlier), places), answer in zip(new.items(), compute(list(new)) if new else ()):
+    computed = compute(new)
+    for (words, earlier), answer in zip(new, computed):
         if len(words) < _LONGEST_CACHED:
             cache[words] = earlier, answer
-        for place in places:
-            found[place] = answer
+    for place, source in zip(places[::2], places[1::2]):
+        found[place] = computed[source]
     return found

@@ -138,6 +138,7 @@ class SvmClassifier(Proposer):
         "near_miss": 0.12,
         "threshold": 0.5,
         "by_line": False,
+        "settled_from": 1.0,
     },
     default_score_weights=SCORE_WEIGHTS,
 )
@@ -150,6 +151,7 @@ def make_svm(
     near_miss: float,
     threshold: float,
     by_line: bool,
+    settled_from: float,
 ) -> SvmClassifier:
     return SvmClassifier(
         nlp,
@@ -160,4 +162,5 @@ def make_svm(
         near_miss=near_miss,
         threshold=threshold,
         by_line=by_line,
+        settled_from=settled_from,
     )

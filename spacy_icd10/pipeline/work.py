@@ -1,11 +1,16 @@
 """What the components hand on to each other: plain values, in `doc.user_data["icd10"]`."""
 
-from collections.abc import Sequence
-from typing import NotRequired, TypedDict
+from collections.abc import Callable, Sequence
+from typing import Any, NotRequired, TypedDict
 
-from ..bridge.parsing import Parsed, restored
+import srsly
+from msgspec import convert
+from msgspec.structs import astuple
+
+from ..bridge.parsing import Parsed
 from ..codes.code_set import CodeSet, get_code_set
-from ..models.values import Decision, Outcome, Proposal
+from ..models.values import Outcome, Proposal
+from ..value import Value
 
 KEY = "icd10"
 
@@ -27,7 +32,15 @@ def code_set_of(work: Work) -> CodeSet:
 
 
 def restore(work: Work) -> None:
-    """Names the tuples again, which `Doc.to_bytes` turns into lists."""
-    work["certificates"] = list(map(restored, work["certificates"]))
-    for words, outcome in work.get("outcomes", {}).items():
-        work["outcomes"][words] = Outcome(*(tuple(Decision(*each) for each in own) for own in outcome))
+    """Makes values again of the lists that `Doc.to_bytes` turns them into."""
+    work["certificates"] = convert(work["certificates"], list[Parsed])
+    work["proposals"] = convert(work["proposals"], dict[str, tuple[Proposal, ...]])
+    if "outcomes" in work:
+        work["outcomes"] = convert(work["outcomes"], dict[str, Outcome])
+
+
+def _as_tuple(value: Any, chain: Callable[[Any], Any] | None = None) -> Any:
+    return astuple(value) if isinstance(value, Value) else chain(value) if chain else value
+
+
+srsly.msgpack_encoders.register("icd10_value", func=_as_tuple)

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from msgspec.structs import replace
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..bridge.parsing import Parsed
 from ..bridge.reading import read
 from ..bridge.results import Result, without_selection
 from ..codes.code_set import CodeSet
@@ -15,7 +15,7 @@ from ..mortality.conventions import follow
 from ..mortality.verdict import Reading, Verdict
 from .annotations import score_codes, write_codes
 from .component import Component
-from .work import Work, code_set_of, restore
+from .work import Work, code_set_of
 
 
 class CodeWriter(Component):
@@ -31,7 +31,7 @@ class CodeWriter(Component):
         """The result of each certificate of these works, in order."""
         results = self._results(works)
         if conventions := works[0].get("conventions"):
-            return [each._replace(verdict=follow(conventions, each.verdict)) for each in results]
+            return [replace(each, verdict=follow(conventions, each.verdict)) for each in results]
         return results
 
     def _results(self, works: Sequence[Work]) -> list[Result]:
@@ -39,8 +39,6 @@ class CodeWriter(Component):
         code_set, grammar = code_set_of(works[0]), self.grammar
         parsed, found = [], []
         for work in works:
-            if type(work["certificates"][0]) is not Parsed:
-                restore(work)
             outcomes = work["outcomes"]
             for certificate in work["certificates"]:
                 parsed.append(certificate)

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 from zlib import crc32
 
+from msgspec.structs import replace
+
 from ..memo import Memo
+from ..value import Value
 from . import assertions, written_codes
 from .assertions import DURATION, PRESENT, REMOTE, WRITTEN
 from .normalizer import Offsets, TextNormalizer
@@ -15,7 +18,7 @@ from .words import CONTENT, PUNCTUATION, Word, term_key, trim
 _LONGEST_JOINED = 40
 
 
-class Phrase(NamedTuple):
+class Phrase(Value):
     """Words that are coded together, with the characters of the line that each came from."""
 
     words: str  # normalised, and separated by spaces. For a written code, the code, or "" if it is not valid
@@ -24,7 +27,7 @@ class Phrase(NamedTuple):
     depth: int = 0  # how many times "due to" leads from the line's last effect to this phrase
 
 
-class _Piece(NamedTuple):
+class _Piece(Value):
     """The words between two connectors, and the connector before them."""
 
     start: int
@@ -80,7 +83,7 @@ class Splitter:
         for index, phrase in enumerate(written):
             before = [form for form, offset in zip(forms, offsets) if offset < phrase.offsets[0]]
             connectors = self._connector.findall(" ".join(before) + " ")
-            written[index] = phrase._replace(depth=max(sum(map(self._directions.__getitem__, connectors)), 0))
+            written[index] = replace(phrase, depth=max(sum(map(self._directions.__getitem__, connectors)), 0))
         phrases = self._of_words(text, is_narrative) + written
         return tuple(sorted(phrases, key=lambda phrase: (phrase.depth, min(phrase.offsets))))
 
@@ -113,7 +116,7 @@ class Splitter:
                 words = " ".join(forms[start:end])
                 if assertion == DURATION and grammar.long_ago.search(words):
                     if phrases and phrases[-1].assertion == PRESENT:
-                        phrases[-1] = phrases[-1]._replace(assertion=REMOTE)
+                        phrases[-1] = replace(phrases[-1], assertion=REMOTE)
                     is_long_ago = not phrases
                 phrases.append(Phrase(words, tuple(offsets[start:end]), assertion, depth))
                 continue
@@ -123,12 +126,12 @@ class Splitter:
                 if group:
                     depth += self._directions[group[0].connector] if phrases else 0
                     phrase = self._phrase(*self._gathered(forms, offsets, group), depth)
-                    phrases.append(phrase._replace(assertion=REMOTE) if is_long_ago else phrase)
+                    phrases.append(replace(phrase, assertion=REMOTE) if is_long_ago else phrase)
                     is_long_ago = False
             depth += self._directions[last_connector]
         if len(phrases) > 1 and any([phrase.depth for phrase in phrases]):
             least = min(phrase.depth for phrase in phrases)
-            phrases = sorted((p._replace(depth=p.depth - least) for p in phrases), key=lambda p: p.depth)
+            phrases = sorted((replace(p, depth=p.depth - least) for p in phrases), key=lambda p: p.depth)
         return phrases
 
     def _phrase(self, forms: Sequence[str], offsets: Offsets, depth: int) -> Phrase:
@@ -145,7 +148,7 @@ class Splitter:
         for first, last, *_ in self._kept(self.grammar.words(" ".join(forms))) if self._kept else ():
             inside = [n for n, piece in enumerate(pieces) if piece.end > first and piece.start <= last]
             if inside:
-                pieces[inside[0] : inside[-1] + 1] = [pieces[inside[0]]._replace(end=pieces[inside[-1]].end)]
+                pieces[inside[0] : inside[-1] + 1] = [replace(pieces[inside[0]], end=pieces[inside[-1]].end)]
         return pieces
 
     def _direction(self, connector: str) -> int:
@@ -166,7 +169,7 @@ class Splitter:
     def _joined(self, forms: list[str], pieces: list[_Piece]) -> list[list[_Piece]]:
         """The pieces in groups, each of which becomes a phrase."""
         is_dependent = self._is_dependent.__getitem__
-        leans = [all(map(is_dependent, forms[start:end])) for start, end, _ in pieces]
+        leans = [all(map(is_dependent, forms[each.start : each.end])) for each in pieces]
         groups: list[list[_Piece]] = []
         is_open = False  # the last group names nothing yet, and waits for its head
         for index, piece in enumerate(pieces):
@@ -214,7 +217,7 @@ class Splitter:
         """A group's words. "Hypertension, pulmonary" is put in the order of "pulmonary hypertension"."""
         start, end = group[0].start, group[-1].end
         if len(group) == 2 and group[1].connector == f"{PUNCTUATION} ":
-            head, tail = slice(*group[0][:2]), slice(*group[1][:2])
+            head, tail = (slice(each.start, each.end) for each in group)
             if self._is_modifier(forms[tail]) and not self._is_dependent[forms[head][-1]]:
                 first, second = (tail, head) if self.grammar.modifiers_lead else (head, tail)
                 return forms[first] + forms[second], offsets[first] + offsets[second]

@@ -1,14 +1,15 @@
 """Normalised words. A phrase passes between components as one string of them, separated by spaces."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from ..value import Value
 
 CONTENT, STOP, LINK, BREAK = range(4)
 PUNCTUATION = ","  # the form of any punctuation mark
 MARK = "#"  # begins a pseudo-word that starts a line or states a fact, where a certificate is coded whole
 
 
-class Word(NamedTuple):
+class Word(Value, cache_hash=True):
     form: str
     stem: str
     kind: int

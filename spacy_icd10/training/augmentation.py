@@ -9,7 +9,7 @@ from random import Random
 
 from ..bridge.course import POISONINGS
 from ..bridge.parsing import Parser
-from ..bridge.support import term_codes
+from ..bridge.support import is_held_out, term_codes
 from ..codes import external
 from ..codes.spelling import Ranges
 from ..models.alignment import term_keys
@@ -66,7 +66,7 @@ class Augmenter:
         parser = self._parser
         merged: dict[tuple[str, tuple[str, ...]], float] = defaultdict(float)
         for term in terms:
-            if words := parser.splitter.whole(term.text):
+            if not is_held_out(term) and (words := parser.splitter.whole(term.text)):
                 merged[words, term_codes(term, parser)] += term.weight
         by_key = defaultdict(list)
         for (words, codes), weight in merged.items():
