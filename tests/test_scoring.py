@@ -6,7 +6,7 @@ import sys
 import pytest
 from conftest import ROOT
 
-from spacy_icd10 import Certificate, code_file, evaluate
+from spacy_icd10 import Certificate, Coder, code_file, evaluate
 from spacy_icd10.analysis.audit import DISAGREEMENT_COLUMNS, disagreement
 from spacy_icd10.analysis.evaluation import compare
 from spacy_icd10.cli import main
@@ -123,6 +123,12 @@ def test_what_an_audit_leaves_out_is_said(tmp_path, nlp, caplog):
     assert evaluate(tmp_path / "official.csv", model=nlp)["certificates"] == 5
     assert "not deaths, are left out: 1." in caplog.text
     assert "no official code, are left out: 1." in caplog.text
+
+
+def test_the_accept_level_is_the_pipelines(tmp_path, nlp):
+    (tmp_path / "official.csv").write_text(OFFICIAL)
+    model = Coder(nlp, accept_level="category").nlp
+    assert evaluate(tmp_path / "official.csv", model=model)["underlying"]["accept_level"] == "category"
 
 
 def test_an_ije_file_that_carries_its_codes(tmp_path, nlp):

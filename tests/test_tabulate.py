@@ -205,6 +205,17 @@ def test_a_column_that_may_be_a_count_must_be_named(tmp_path, content):
     assert table(tmp_path, content, columns={"count": ""})["total"] == 2
 
 
+def test_counts_by_stratum_are_not_taken_for_single_deaths(tmp_path):
+    def total(name):
+        (tmp_path / "a.csv").write_text(f"underlying_cause,sex,{name}\nI21.9,M,100\nI21.9,F,40\n")
+        return tabulate(tmp_path / "a.csv")[-1]["deaths"]
+
+    assert [total(name) for name in ("num_deaths", "Total deaths", "tally", "ZIP")] == [140, 140, 140, 2]
+    for name in ("number", "Deaths1", "value"):
+        with pytest.raises(InputError, match=f"{name} may count the deaths"):
+            total(name)
+
+
 def test_an_age_is_read_with_its_unit(tmp_path):
     content = "age,age_unit,underlying_cause\n3,months,R95\n3,years,W75\n"
     assert table(tmp_path, content, level="130") == {"111": 1, "total": 1}

@@ -63,8 +63,8 @@ def test_a_containers_quota_is_heeded(tmp_path, monkeypatch, quota, cores):
 
 
 def test_a_worker_that_fails_says_so_without_a_traceback(capfd):
-    with closing(workers.Worker()) as worker:
-        worker.load("no_such_model", None, {})
+    with closing(workers.Worker("no_such_model")) as worker:
+        worker.load(None, {})
         with pytest.raises(Icd10Error, match="A worker process ended"):
             worker.code("summarize", ["Sepsis"]).result()
     assert capfd.readouterr() == ("", "")

@@ -32,10 +32,18 @@ _NAMES = {
     "query": ("query",),
     "void": ("void",),
     "year": ("year",),
-    "count": ("deaths", "count", "freq", "frequency", "number of deaths", "death count", "n deaths"),
+    "count": (
+        *("deaths", "count", "freq", "frequency", "death count", "deaths count", "nombre de deces"),
+        *(f"{number} deaths" for number in ("n", "num", "number of", "no of", "total", "observed")),
+    ),
 }
 # These name a count in a table of causes, but could be anything beside certificates.
-_MAYBE_COUNTS = ("n", "total", "cases")
+_MAYBE_COUNTS = ("n", "total", "cases", "tally", "counts", "effectif")
+# Numbers that describe a death, and count nothing.
+_NO_COUNT = re.compile(
+    "age|year|month|week|day|date|hour|zip|fips|code|county|tract|region|district|place|race|ethnic|educ|marital"
+    "|hospital|weight|id$|no$"
+)
 _WHOLE_NUMBER = re.compile(r"\d{1,12}(\.0)?|\d{1,3}([, ]\d{3}){1,3}", re.A)
 _FIRST_ROWS = 200
 _MOST_DISTINCT = 20_000
@@ -111,12 +119,15 @@ class CodedTable:
         if not self.at["review"] and not self.has("id"):
             if len(suspects) == 1:
                 return suspects
-            # Deaths repeat their causes; a table of counts lists each once.
-            causes = {cell_text(cells[i]) for _, cells in first for i in self.at["underlying_cause"]}
-            if len(causes) == len(first) > 1:
-                suspects += [
-                    i for i in numbers if not header_score([columns[i]]) and not _counts_rows(first, i)
-                ]
+            suspects += [
+                i
+                for i in numbers
+                if not header_score([columns[i]])
+                and not _NO_COUNT.search(plain_name(columns[i]))
+                and not _counts_rows(first, i)
+                # Deaths repeat their causes; a table of counts has each once in a stratum.
+                and len({repr([*cells[:i], *cells[i + 1 :]]) for _, cells in first}) == len(first) > 1
+            ]
         if suspects and first:
             name = shown_names(columns)[suspects[0]]
             raise InputError(

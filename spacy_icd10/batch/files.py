@@ -90,11 +90,14 @@ def open_coded(
     with open_records(path, by_line, **options) as records, ExitStack() as stack:
         records.describe()
         # Workers load a pipeline by name, so one that exists only in memory stays in this process.
-        unread, processes = plan_jobs(records, jobs if isinstance(model, str | Path) else 1)
-        workers = [stack.enter_context(closing(Worker())) for _ in range(processes - 1)]
+        unread: Iterable[Record] = records
+        workers = []
+        if isinstance(model, str | Path):
+            unread, processes = plan_jobs(records, jobs)
+            workers = [stack.enter_context(closing(Worker(model))) for _ in range(processes - 1)]
         phrases = read_overrides(overrides, model, code_set)
         for worker in workers:
-            worker.load(model, phrases, settings)
+            worker.load(phrases, settings)
         coder = load_coder(model, phrases, **settings)
         if progress and sys.stderr.isatty():
             unread = stack.enter_context(closing(_with_progress(unread, records.table.share_read)))

@@ -5,13 +5,14 @@ input closes. So none outlives a parent that is killed, which the pools of multi
 a loaded model forked, or the caller's script run again.
 """
 
+import gc
 import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from math import ceil
 from pathlib import Path
@@ -29,6 +30,26 @@ Task = Literal["summarize", "code_texts"]
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+_SHIPPED = ("en_icd10", "fr_icd10")
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+
+@contextmanager
+def set_up_for_coding(model: Model) -> Iterator[None]:
+    """For a process that is the command's own or a worker's. A caller's process is never touched."""
+    if "numpy" not in sys.modules:  # which reads these when it is imported
+        os.environ.update({name: os.environ.get(name, one) for name, one in ONE_THREAD.items()})
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)  # coding makes very many objects, and hardly a cycle
+    # Thinc imports PyTorch wherever it is installed, which would double the time and memory of starting.
+    if hides_torch := model in _SHIPPED and "torch" not in sys.modules:
+        sys.modules["torch"] = None  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+        if hides_torch:
+            del sys.modules["torch"]
 
 
 def available_cores() -> int:
@@ -41,11 +62,12 @@ def available_cores() -> int:
 
 
 class Worker:
-    """One process. It starts to import spaCy at once, before it is told which pipeline to load."""
+    """One process. It starts to import spaCy at once, before it is told the options."""
 
-    def __init__(self) -> None:
+    def __init__(self, model: str | Path) -> None:
+        self._model = model
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({str(model)!r})"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,  # a traceback could quote a certificate
@@ -65,8 +87,8 @@ class Worker:
     def backlog(self) -> int:
         return self._sent - self._answered
 
-    def load(self, model: Model, overrides: Mapping[str, Sequence[str]] | None, settings: Settings) -> None:
-        self._ask(model, None if overrides is None else dict(overrides), settings)
+    def load(self, overrides: Mapping[str, Sequence[str]] | None, settings: Settings) -> None:
+        self._ask(self._model, None if overrides is None else dict(overrides), settings)
 
     def code(self, task: Task, texts: Sequence[str]) -> Future[list[Any]]:
         return self._ask(task, texts)
@@ -99,7 +121,7 @@ def _send(pipe: IO[bytes], message: bytes) -> None:
     pipe.flush()
 
 
-def serve() -> None:
+def serve(name: str) -> None:
     """A worker's life. Threads tend its pipes, so that it never waits for the parent between batches."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a component prints must not be taken for a reply
@@ -107,12 +129,13 @@ def serve() -> None:
     Thread(target=_listen, args=[requests], daemon=True).start()
     sender = ThreadPoolExecutor(1)
     try:
-        import_module(".coder", __package__)
-        model, overrides, settings = requests.get()
-        coder = load_coder(model, overrides, **settings)
-        sender.submit(_send, replies, pickle.dumps([]))
-        for task, texts in iter(requests.get, None):
-            sender.submit(_send, replies, pickle.dumps(getattr(coder, task)(texts)))
+        with set_up_for_coding(name):
+            import_module(".coder", __package__)
+            model, overrides, settings = requests.get()
+            coder = load_coder(model, overrides, **settings)
+            sender.submit(_send, replies, pickle.dumps([]))
+            for task, texts in iter(requests.get, None):
+                sender.submit(_send, replies, pickle.dumps(getattr(coder, task)(texts)))
     finally:
         os._exit(1)
 

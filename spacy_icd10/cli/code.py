@@ -1,6 +1,5 @@
 """`spacy-icd10 code`."""
 
-import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -44,27 +43,25 @@ def code(
     model, line_codes, rule and query.
     """
     from ..batch.files import code_file
-    from ..batch.workers import ONE_THREAD
+    from ..batch.workers import set_up_for_coding
 
-    if "numpy" not in sys.modules:  # which reads these when it is imported
-        os.environ.update({name: os.environ.get(name, one) for name, one in ONE_THREAD.items()})
-
-    summary = code_file(
-        file,
-        output,
-        to=to,
-        model=model,
-        long=long,
-        overrides=overrides,
-        agreement=agreement,
-        code_set=code_set,
-        selector=selector,
-        accept_level=accept_level,
-        corrections=corrections,
-        jobs=jobs,
-        progress=True,
-        **options.read_options(columns, encoding, format, sheet, facts),
-    )
+    with set_up_for_coding(model):
+        summary = code_file(
+            file,
+            output,
+            to=to,
+            model=model,
+            long=long,
+            overrides=overrides,
+            agreement=agreement,
+            code_set=code_set,
+            selector=selector,
+            accept_level=accept_level,
+            corrections=corrections,
+            jobs=jobs,
+            progress=True,
+            **options.read_options(columns, encoding, format, sheet, facts),
+        )
     (total, for_review), void = summary, summary.void
     counts = f"Certificates: {total:,}. Accepted: {total - for_review - void:,}. For review: {for_review:,}."
     print(f"{counts} Void: {void:,}." if void else counts, file=sys.stderr)

@@ -42,6 +42,7 @@ def evaluate(
 ) -> None:
     """Compare a pipeline's answers with a file's gold_underlying, gold_codes or both."""
     from ..analysis import evaluation
+    from ..batch.workers import set_up_for_coding
     from ..codes.code_set import get_code_set
     from ..codes.spelling import split_codes
     from ..errors import InputError
@@ -51,21 +52,22 @@ def evaluate(
         ignored = set(map(get_code_set("custom").read, split_codes(ignore)))
     except ValueError as error:
         raise InputError(f"--ignore: {error}.") from None
-    report = evaluation.evaluate(
-        file or default,
-        model=model,
-        train=train,
-        overrides=overrides,
-        agreement=agreement,
-        code_set=code_set,
-        selector=selector,
-        accept_level=accept_level,
-        ignore=ignored,
-        disagreements=disagreements,
-        jobs=jobs,
-        progress=True,
-        **options.read_options(columns, encoding, format, sheet, facts),
-    )
+    with set_up_for_coding(model):
+        report = evaluation.evaluate(
+            file or default,
+            model=model,
+            train=train,
+            overrides=overrides,
+            agreement=agreement,
+            code_set=code_set,
+            selector=selector,
+            accept_level=accept_level,
+            ignore=ignored,
+            disagreements=disagreements,
+            jobs=jobs,
+            progress=True,
+            **options.read_options(columns, encoding, format, sheet, facts),
+        )
     text = json.dumps(report, indent=2)
     if output:
         with open_output(output, [file or default, train, overrides, facts, disagreements]) as written:

@@ -87,7 +87,8 @@ class CauseCells:
             given[:1] = zip(roles, map(given_text, whole), times)
         if leading := text(self.leading):
             below = " ".join([*(cell for _, cell, _ in given), *(piece.cell for piece in others)])
-            if adds_words(leading, below):  # some offices copy the lines into it
+            # Some offices copy the lines into it.
+            if adds_words(leading, below) or all(adds_words(cell, leading) for _, cell, _ in given if cell):
                 given.insert(0, ("text", leading, ""))
         part1: list[Piece] = []
         part2: list[Piece] = []

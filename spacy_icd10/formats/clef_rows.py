@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..errors import InputError
 from .columns import plain_name
-from .source import MAX_DELIMITED_ROW, Source
+from .source import MAX_ROW, Source
 from .table import Row, Table, row_error
 
 
@@ -25,8 +25,12 @@ def split_line(line: str) -> list[str]:
 
 
 def read_clef_rows(source: Source) -> Table:
-    csv.field_size_limit(MAX_DELIMITED_ROW)
-    lines = ((number, line) for number, line in enumerate(source.lines(), 1) if line.strip("; \t\r\n"))
+    csv.field_size_limit(MAX_ROW)
+    lines = (
+        (number, line)
+        for number, line in enumerate(source.lines(longest=MAX_ROW), 1)
+        if line.strip("; \t\r\n")
+    )
     first = next((line for line in lines if is_clef(line[1])), None)
     if first is None:
         raise InputError(f"{source.name}: no CLEF header, such as DocID;YearCoded;LineID;RawText.")

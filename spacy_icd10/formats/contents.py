@@ -168,6 +168,6 @@ class UnusedColumns:
         line = next((line for line in LINES[1:] if line not in self._found), LINES[-1])
         return InputError(
             f"{self._file}: the column {name.removeprefix('column ')} is not used, "
-            f"but reads like causes of death. Give it a role, as in --column {line}='{name}' or part2='{name}', "
-            f"or leave it out with --column ignore='{name}'."
+            f"but reads like causes of death. Give it a role, as in --column {line}='{name}' "
+            f"or part2='{name}', or leave it out with --column ignore='{name}'."
         )

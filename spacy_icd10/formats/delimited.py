@@ -11,7 +11,7 @@ from typing import NamedTuple
 from .columns import CAUSE_SCORE
 from .header import TOP_ROWS, Scorer, best_header, top_rows, under_header
 from .medical_words import is_medical
-from .source import MAX_DELIMITED_ROW, Source
+from .source import MAX_ROW, Source
 from .table import Row, Table, row_error
 
 # Splits nothing, so the commas of a one-column file stay in its text.
@@ -47,7 +47,7 @@ def read_delimited(source: Source, score: Scorer, default: Sequence[str] = ()) -
 
 def read_plain(source: Source) -> Table:
     """A certificate a line, with the line's number as its id."""
-    lines = ((number, line.rstrip("\r\n")) for number, line in enumerate(source.lines(), 1))
+    lines = ((number, line.rstrip("\r\n")) for number, line in enumerate(source.lines(longest=MAX_ROW), 1))
     return Table(source.name, ["id", "text"], ((n, [str(n), line]) for n, line in lines if line.strip()))
 
 
@@ -65,7 +65,7 @@ def is_delimited(layout: Layout) -> bool:
 def find_layout(source: Source, score: Scorer) -> Layout:
     """The delimiter under which the top of the file has the best header."""
     lines = list(islice((line[:100_000] for line in source.lines() if line.strip()), TOP_ROWS))
-    csv.field_size_limit(MAX_DELIMITED_ROW)
+    csv.field_size_limit(MAX_ROW)
     layouts = []
     for delimiter in (*_DELIMITERS, *([" "] if any(map(_QUOTED_WORDS.fullmatch, lines[:2])) else ())):
         reader = csv.reader(lines, delimiter=delimiter)
@@ -102,7 +102,7 @@ class _Rows:
 
     def __init__(self, source: Source, delimiter: str, width: int) -> None:
         self._name, self._delimiter, self._width = source.name, delimiter, width
-        self._batches = source.batches(longest=MAX_DELIMITED_ROW)
+        self._batches = source.batches(longest=MAX_ROW)
         self._unread: deque[str] = deque()
         self._taken: list[str] = []
         self._reader = csv.reader(iter(self._take, ""), delimiter=delimiter, strict=True)

@@ -52,13 +52,18 @@ def top_rows(rows: Iterable[Row]) -> list[Row]:
 
 def best_header(top: Sequence[Row], score: Scorer) -> tuple[int, int]:
     """The score and position of the likeliest header: the first of the best, else the first of the widest."""
-    ranks, widest = [], 0
+    ranks, widest, widest_header = [], 0, 0
     for _, cells in top:
         texts = list(filter(None, _texts(cells)))
         rating = score(texts)
         # One familiar word does not make a header of a row that has a full row above it.
         if rating <= CAUSE_SCORE and 1 < widest >= len(texts):
             rating = 0
+        # Under a header, a row can hold more known names by chance, such as the state IA and the part II.
+        if widest_header and (len(texts) <= widest_header or any(map(str.isdigit, texts))):
+            rating = 0
+        elif rating > CAUSE_SCORE + 1:
+            widest_header = len(texts)
         ranks.append((rating, len(texts) if rating else len(cells)))
         widest = max(widest, len(texts))
     return (max(ranks)[0], ranks.index(max(ranks))) if top else (0, 0)

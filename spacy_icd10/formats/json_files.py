@@ -11,7 +11,7 @@ from typing import Any
 from ..errors import InputError
 from .columns import header_score
 from .names import SECTION, plain_name, role_of
-from .source import MAX_LINE, Source
+from .source import MAX_LINE, MAX_ROW, Source
 from .table import MAX_COLUMNS, Table, cell_text, row_error, unique_names
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -32,12 +32,12 @@ def read_objects(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
 def _values(source: Source) -> Iterator[tuple[int, Any]]:
     one_a_line = False
     with suppress(ValueError, RecursionError):
-        first = next((line for line in source.lines() if line.strip()), "{}")
-        one_a_line = json.loads(first) is not None
+        first, *more = [*islice((line for line in source.lines() if line.strip()), 2)] or ["{}"]
+        one_a_line = bool(more) and json.loads(first) is not None
     if one_a_line:
-        yield from (
-            (n, _parse(source.name, n, line)) for n, line in enumerate(source.lines(), 1) if line.strip()
-        )
+        del first, more
+        numbered = enumerate(source.lines(longest=MAX_ROW), 1)
+        yield from ((n, _parse(source.name, n, line)) for n, line in numbered if line.strip())
         return
     lines, limit = [], source.characters_read + MAX_LINE
     for line in source.lines():
@@ -45,7 +45,7 @@ def _values(source: Source) -> Iterator[tuple[int, Any]]:
         if source.characters_read > limit:
             cause = f"not JSON Lines, and over {MAX_LINE:,} characters, the limit for other JSON"
             raise InputError(f"{source.name}: {cause}.")
-    yield 1, _parse(source.name, 1, "".join(lines))
+    yield 1, _parse(source.name, 1, "".join(lines).rstrip() or "{}")
 
 
 def _parse(name: str, number: int, text: str) -> Any:

@@ -19,9 +19,8 @@ from ..errors import InputError
 from . import packed
 from .table import FilePath, row_error
 
-MAX_LINE = 64_000_000  # characters
-# The csv module takes many times a row's length in memory.
-MAX_DELIMITED_ROW = 16_000_000
+# In characters. A row passes through memory many times over, and a line may hold a whole table.
+MAX_ROW, MAX_LINE = 16_000_000, 64_000_000
 _CHUNK = 16_384
 # Exports pad a cell with NULs, but text has none within a word.
 _BINARY = re.compile(r'\0[^\0\s,;|"]')
@@ -77,12 +76,12 @@ class Source:
         )
         return min((match.encoding for match in matches), key="cp1252".__eq__, default="utf_8")
 
-    def lines(self, exactly_as: str | None = None) -> Iterator[str]:
+    def lines(self, exactly_as: str | None = None, longest: int = MAX_LINE) -> Iterator[str]:
         """The lines from the start, with their ends. One pass at a time: they share a position.
 
         With `exactly_as`, they are decoded by that encoding and keep any byte order mark.
         """
-        return chain.from_iterable(self.batches(exactly_as))
+        return chain.from_iterable(self.batches(exactly_as, longest))
 
     def batches(self, exactly_as: str | None = None, longest: int = MAX_LINE) -> Iterator[list[str]]:
         """The same lines, many at a time."""

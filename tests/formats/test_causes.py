@@ -58,7 +58,8 @@ def test_a_primary_cause_that_repeats_its_lines_is_read_once(tmp_path):
     content = (
         "Primary Cause,Primary Cause Line A,Primary Cause Line B\nSEPSIS. STROKE,SEPSIS,STROKE\nCOPD,,\n"
     )
-    assert read(tmp_path, content) == ["SEPSIS\nSTROKE", "COPD"]
+    content += "PNEUMONIA,VIRAL PNEUMONIA,\n"
+    assert read(tmp_path, content) == ["SEPSIS\nSTROKE", "COPD", "PNEUMONIA\nVIRAL PNEUMONIA"]
 
 
 @pytest.mark.parametrize("header", ["id,Part I,,,,Sex", "id,Cause,Interval,Due to,Interval,Sex"])

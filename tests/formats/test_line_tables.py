@@ -35,6 +35,11 @@ def test_a_number_comes_again_in_another_place(tmp_path, column, first, second):
     assert read(tmp_path, content) == [("1", "Sepsis\nFall\nPart II: COPD"), ("1", "Stroke")]
 
 
+def test_a_row_with_more_known_names_than_the_header_is_a_row(tmp_path):
+    content = "id,state,part,text|1,IA,I,Sepsis|1,IA,II,COPD|2,IA,I,Stroke"
+    assert read(tmp_path, content) == [("1", "Sepsis\nPart II: COPD"), ("2", "Stroke")]
+
+
 def test_a_number_comes_again_in_another_year(tmp_path):
     content = "id,year,line,text|1,2020,a,Sepsis|2,2020,a,Gout|1,2021,a,Stroke|2,,b,Obesity"
     assert [text for _, text in read(tmp_path, content)] == [
