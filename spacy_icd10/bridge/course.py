@@ -19,6 +19,7 @@ from ..mortality.mentions import Mention
 from ..mortality.record_axis import RecordAxis, parts_of
 from ..mortality.record_mining import mine
 from ..mortality.rules import select
+from ..mortality.verdict import Reading
 from ..text.words import CONTENT, Word
 from .parsing import Parsed, Parser
 from .reading import read
@@ -30,6 +31,7 @@ _FOLDS = 4
 _OWNS = 0.25  # the strength from which a common phrase is taken to have earned a code
 _MAY_OWN = 0.02
 _SOMETIMES = 0.08
+_SURE_ENOUGH = 0.8  # for a guess to stand where the record axis leaves it out, and so cannot confirm it
 _COMMON = 5  # certificates
 # Stage 2 derives these from the substances.
 POISONINGS = Ranges("X40-X49, X60-X69, X85-X90, Y10-Y19")
@@ -143,11 +145,22 @@ class Course:
             for key, codes in mine_terms(table, self._key_counts).items()
         }
         dictionary = Dictionary({key: self._unmerged(key, own, table[key]) for key, own in entries.items()})
+        # "Hemorrhage" has a code of its own, though the record axis mostly leaves it out beside a better one.
+        absorbed = {
+            key: codes
+            for key, codes in self._usual.entries.items()
+            if key not in entries
+            and self._key_counts[key] >= FEWEST_CERTIFICATES
+            and max(codes, default="V") < "S"
+        }
 
         def outcome(words: str) -> Outcome:
-            matches = dictionary(self.parser.grammar.words(words))
+            key = self._keys[words][0]
+            whole = absorbed.get(key) or dictionary.entries.get(key)
+            matches = [(0, 0, whole)] if whole else dictionary(self.parser.grammar.words(words))
+            chance = 1.0 if whole else _SURE_ENOUGH / 2
             return Outcome(
-                tuple(Decision(c, 1.0, a, b, "", "") for a, b, codes in matches for c in codes), ()
+                tuple(Decision(c, chance, a, b, "", "") for a, b, codes in matches for c in codes), ()
             )
 
         outcomes: Memo[str, Outcome] = Memo(outcome, 10**6)
@@ -164,6 +177,7 @@ class Course:
         found = self._usual([Word(stem, stem, CONTENT) for stem in key.split()])
         parts = tuple(part for code in mined for own, others in parts_of(code) for part in own + others)
         named = [code for _, _, codes in found for code in codes]
+        named += [code for code, own in strength.items() if own >= _SOMETIMES / 2 and code.startswith(parts)]
         usual = [code for code in named if strength.get(code, 0) >= _SOMETIMES or code.startswith(parts)]
         rare = [own for code in usual if (own := strength.get(code, 0)) < 0.6]
         if not rare or max(mined, default="") >= "V":
@@ -174,12 +188,12 @@ class Course:
 
     def _edited(
         self, each: LabelledCertificate, outcomes: Mapping[str, Outcome]
-    ) -> tuple[Sequence[Mention], tuple[Mention, ...], Sequence[Origin]]:
+    ) -> tuple[Reading, tuple[Mention, ...], Sequence[Origin]]:
         parser = self.parser
         own = {words: outcomes[words] for words in each.parsed.coded()}
-        mentions = read(each.parsed, own, parser.grammar, "")[0].mentions
-        edited, origins = apply_edits(mentions, each.parsed.facts, parser.code_set)
-        return mentions, tuple(edited), origins
+        reading = read(each.parsed, own, parser.grammar, "")[0]
+        edited, origins = apply_edits(reading.mentions, reading.facts, parser.code_set)
+        return reading, tuple(edited), origins
 
     def entity_codes(self, each: LabelledCertificate) -> tuple[str, ...]:
         """The codes that the lines earn by themselves: the record axis with its edits and merges undone."""
@@ -192,7 +206,8 @@ class Course:
 
     def _undo(self, each: LabelledCertificate) -> tuple[str, ...]:
         outcomes, record_axis = self._first_guess
-        stated, edited, origins = self._edited(each, outcomes)
+        reading, edited, origins = self._edited(each, outcomes)
+        stated, chances = reading.mentions, reading.doubts.probabilities
         selection = select(edited, each.parsed.facts, self.parser.code_set)
         is_linked = selection is not None and selection.code == each.underlying
         underlying, made_from = (selection.code, selection.parts) if selection and is_linked else (None, ())
@@ -201,7 +216,9 @@ class Course:
         parts = [part for code, own, _ in record if code in gold for part in own]
         absorbed = [index for index, _ in dropped if edited[index].code not in gold]
         kept = dict.fromkeys(
-            stated[n].code for index in parts + absorbed if (n := origins[index].index) is not None
+            stated[n].code
+            for index in parts + absorbed
+            if (n := origins[index].index) is not None and (index in parts or chances[n] >= _SURE_ENOUGH)
         )
         derived = {code for code, own, _ in record if own and code not in kept}
         codes = [*kept, *(without_intent(code) for code in gold if code not in derived)]

@@ -11,7 +11,10 @@ from ..text.words import MARK, Word, runs, term_key, trim
 # A word or a phrase is stored only if so many different certificates have it.
 FEWEST_CERTIFICATES = 3
 
-_ROUNDS = 12
+_ROUNDS = 16
+# Of its credit for a code that another unit explains too, a unit loses this share in each round. Otherwise
+# "viral pneumonia" would keep U07.1, having hardly ever stood without "COVID-19".
+_REDUNDANCY_COST = 0.25
 _LONGEST_TERM = 10
 _LEAST_STRENGTH = 0.25
 
@@ -44,8 +47,11 @@ def strengths(
     chances = np.array([seen[unit] + smoothing for unit, _ in pairs])
     strength = np.bincount(pair_ids) / chances
     for _ in range(_ROUNDS):
-        caused = -np.expm1(np.bincount(event_ids, np.log1p(-strength[pair_ids])))
-        strength = np.bincount(pair_ids, strength[pair_ids] / caused[event_ids]) / chances
+        own = strength[pair_ids]
+        spared = np.log1p(-own)
+        spared_by_all = np.bincount(event_ids, spared)[event_ids]
+        credit = own / -np.expm1(spared_by_all) * (1 + _REDUNDANCY_COST * np.expm1(spared_by_all - spared))
+        strength = np.bincount(pair_ids, credit) / chances
     for (unit, code), value in zip(pairs, strength.tolist()):
         if unit and value > 1e-4:
             table[unit][code] = value

@@ -17,7 +17,7 @@ _TOKEN = re.compile(
     | (?:{_LETTER}\.){{2,}}(?:{_LETTER}\b)?                  # C.O.P.D.
     | (?:[shrwdcSHRWDC]/[potbPOTB]|2/2|[nN]/[aA])\b(?!/) | [wW]/    # s/p, w/
     | [^\W_]+(?:[\u0300-\u036f\u00ad\u200b-\u200d\ufeff]+[^\W_]*)*(?:['’`´ʼ][sS]\b)?
-    | [,;:/\\|()\[\]&+•?!>] | (?<=\w\w\w)\.(?!\d) | (?<=\s)[-–—] | [-–—](?=\s)""",
+    | [,;:/\\|()\[\]&+•?!>] | (?<=\w\w\w)\.(?!\d) | (?:(?<=\s)[-–—] | [-–—](?=\s))(?!\ ?19\b)""",
     re.X,
 )
 _LIST_MARKER = re.compile(r"(?<!\S)(?:[1I]?[a-e]|\d)\)", re.I)  # 1a) and 2), but not R) for right
