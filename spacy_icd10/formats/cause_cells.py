@@ -71,6 +71,7 @@ class CauseCells:
         self.intervals = [at.get(name) for name in INTERVALS[:depth]] if at.keys() & set(INTERVALS) else []
         self.part2 = found.get("part2", [])
         self._injury = at.get("injury")
+        self._last: tuple[object, list[Piece], list[Piece]] = (None, [], [])  # a row has several passages
 
     def pieces(self, cells: Sequence[Any]) -> tuple[list[Piece], list[Piece]]:
         """Part I and Part II of a row."""
@@ -110,7 +111,9 @@ class CauseCells:
     def in_cell(self, cells: Sequence[Any], passage: Passage) -> Passage:
         """Words of a row's certificate, with their column's role and their offsets in its cell."""
         field, start, end, _ = passage
-        part1, part2 = self.pieces(cells)
+        if self._last[0] is not cells:
+            self._last = (cells, *self.pieces(cells))
+        _, part1, part2 = self._last
         if field == "part2":
             pieces = part2
         elif field == "injury" and self._injury is not None:
