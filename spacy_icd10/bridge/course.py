@@ -35,6 +35,7 @@ _SURE_ENOUGH = 0.8  # for a guess to stand where the record axis leaves it out, 
 _COMMON = 5  # certificates
 # Stage 2 derives these from the substances.
 POISONINGS = Ranges("X40-X49, X60-X69, X85-X90, Y10-Y19")
+_NAMED_DRUGS = Ranges("T36-T49")
 # Official coders read the road user and the counterpart elsewhere, so only terms can teach these.
 TRANSPORT = Ranges("V01-V89")
 
@@ -179,6 +180,9 @@ class Course:
         named = [code for _, _, codes in found for code in codes]
         named += [code for code, own in strength.items() if own >= _SOMETIMES / 2 and code.startswith(parts)]
         usual = [code for code in named if strength.get(code, 0) >= _SOMETIMES or code.startswith(parts)]
+        usual = list(
+            {code[:3]: code for code in sorted(usual, key=lambda code: strength.get(code, 0))}.values()
+        )
         rare = [own for code in usual if (own := strength.get(code, 0)) < 0.6]
         if not rare or max(mined, default="") >= "V":
             return mined
@@ -242,7 +246,23 @@ class Course:
         terms = mine_terms(table, self._key_counts)
         if self.parser.unit != "phrase":
             return terms
-        return {key: codes for key, codes in terms.items() if not any(code in TRANSPORT for code in codes)}
+        return {
+            key: own
+            for key, codes in terms.items()
+            if not any(code in TRANSPORT for code in codes)
+            and (own := self._without_unnamed_drugs(key, codes))
+        }
+
+    def _without_unnamed_drugs(self, key: str, codes: Iterable[str]) -> tuple[str, ...]:
+        """ "Mixed drug overdose" earns no drug's code, however often fentanyl was behind it."""
+        stems = self._substance_stems
+        names_one = not stems or not stems.isdisjoint(key.split())
+        return tuple(code for code in codes if names_one or code not in _NAMED_DRUGS)
+
+    @cached_property
+    def _substance_stems(self) -> frozenset[str]:
+        words = self.parser.grammar.words(" ".join(self.parser.vocabulary.substances))
+        return frozenset(word.stem for word in words)
 
     def folds(self) -> Iterable[tuple[dict[str, tuple[str, ...]], Counter[Lesson]]]:
         """Each part's lessons, with the terms of the other parts: what a dictionary makes of unseen text."""
@@ -274,6 +294,8 @@ class Course:
             if self._key_counts[key := self._keys[words][0]] >= _COMMON
         }
         rare = tuple(words for words in phrases if words not in common)
+        for words, own in common.items():
+            common[words] = {c: own[c] for c in self._without_unnamed_drugs(self._keys[words][0], own)}
         earned = {words: [c for c in codes if own.get(c, 0) >= _OWNS] for words, own in common.items()}
         left = [code for code in codes if not any(code in own for own in earned.values())]
         for code in left[:] if common else ():
