@@ -16,12 +16,12 @@ from spacy_icd10.codes.titles import title
 FILES = [path for path in (ROOT / "en_icd10").rglob("*") if path.is_file() and path.suffix != ".pyc"]
 # A module may import only from its own layer and those before it.
 LAYERS = [
-    "about errors fixed_point memo values",
+    "about errors fixed_point memo value values",
     "certificate coding codes",
     "text mortality",
     "models",
-    "bridge legacy",
-    "pipeline formats",
+    "bridge",
+    "pipeline legacy formats",
     "batch display",
     "analysis explain",
     "report training",
@@ -83,3 +83,4 @@ def test_imports_point_one_way():
                 imported = (node.module or node.names[0].name).split(".")[0]
                 assert layer_of[imported] <= layer_of[parts[0]], f"{path} imports {imported}"
                 assert parts[0] != "mortality" or imported != "text", f"{path}: stage 2 sees no words"
+                assert imported != "legacy" or parts == ("pipeline", "component"), f"{path} imports legacy"

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ..certificate import PART2
 from ..codes.external import INJURIES
 from ..models.choice import ONLY_HOPE, SURE, UNSURE, with_evidence
+from ..models.dictionary import Dictionary
 from ..models.logistic import logit, sigmoid
 from ..models.values import Decision, Outcome, Proposal, State
 from ..models.wording_rules import named_drugs, overridden, stated_intent
@@ -16,7 +17,7 @@ from ..pipeline.combiner import Combiner
 from ..pipeline.proposer import DICTIONARY
 from ..pipeline.storage import FORMAT_1
 from ..pipeline.work import Work, code_set_of
-from ..text.words import MARK, runs
+from ..text.words import MARK, runs, trim
 from .kept import Kept
 from .network import CHANCES
 
@@ -26,15 +27,20 @@ _LEAD = 1.65  # how many times likelier as the underlying cause a doubtful code 
 _ALONE, _SOME_CAUSE = 0.35, 0.55
 # That needed by a dictionary term or an injury's event, by another event, and by all events together.
 _FAINTEST, _EVENT, _SOME_EVENT = 0.15, 0.3, 0.7
-_LEAST_SHOWN = 0.02
+_LEAST_SHOWN, _TAUGHT = 0.02, 0.9
 
 
 class FirstCombiner(Kept, Combiner):
-    def _state(self) -> State:
-        return {FORMAT_1: super()._state()}
+    def load_first(self, state: State) -> None:
+        super().load_first(state)
+        self.taught = Dictionary.from_state(state["taught"]) if "taught" in state else Dictionary({})
 
-    def fit(self, *args: Any, **kwargs: Any) -> None:
-        """Its weights stay as they are, since its selector's confidence rests on them."""
+    def _state(self) -> State:
+        return {FORMAT_1: super()._state() | {"taught": self.taught.state()}}
+
+    def teach(self, terms: Mapping[str, tuple[str, ...]]) -> None:
+        """Its network learns no more, so an office's phrases replace whatever is proposed for their words."""
+        self.taught = Dictionary({**self.taught.entries, **terms})
 
     def advance(self, works: Sequence[Work]) -> None:
         if self.method != "learned":
@@ -74,7 +80,7 @@ class FirstCombiner(Kept, Combiner):
     def _choice(
         self,
         phrase: str,
-        candidates: Mapping[str, Proposal],
+        candidates: dict[str, Proposal],
         terms: Sequence[Proposal],
         causes: Mapping[str, float],
     ) -> Outcome:
@@ -83,6 +89,12 @@ class FirstCombiner(Kept, Combiner):
         # Alone, "little" or "bright" would be taken for the disease that bears the name.
         if self.rules and len(forms) == 1 and forms[0] in self.grammar.everyday:
             candidates = {}
+        for first, last, codes in self.taught(words):
+            if any(trim(words, *span) == (first, last) for span in runs(words)):
+                candidates = {
+                    code: each for code, each in candidates.items() if not first <= each.first <= last
+                }
+                candidates |= {code: Proposal(code, _TAUGHT, first, last, DICTIONARY) for code in codes}
         chosen = {
             code: each.decided(SURE)
             for code, each in candidates.items()

@@ -1,11 +1,10 @@
 """icd10.ParallelDecoder.v1, and the component that runs it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from ..errors import PipelineError
 from ..memo import CAPACITY
-from ..models.dictionary import Dictionary
 from ..models.network import Material
 from ..models.parallel.layout import Sizes
 from ..models.parallel.network import ParallelNetwork
@@ -19,8 +18,6 @@ from .kept import Kept
 
 CHANCES = "underlying_chances"  # in a Work: for each phrase, the network's opinion on the underlying cause
 
-_TAUGHT = 0.999
-
 
 class FirstNetwork(ParallelNetwork):
     """Codes with the weights that format 1 saved. Trained from nothing, it is today's network."""
@@ -33,23 +30,15 @@ class FirstNetwork(ParallelNetwork):
 
     def resume(self, labels: Sequence[str]) -> None:
         if self.saved:
-            raise PipelineError("A network that was saved in format 1 cannot be trained further.")
+            raise PipelineError(
+                "A network that was saved in format 1 cannot be trained further. For that, start from the shipped pipeline."
+            )
         super().resume(labels)
-
-    def teach(self, terms: Mapping[str, tuple[str, ...]]) -> None:
-        """In place of training: these dictionary entries replace its own guesses on their words."""
-        assert self.saved
-        taught = Dictionary({**self._taught.entries, **terms})
-        self.load(self.saved | {"taught": taught.state()}, self.grammar)
 
     def answers(self, phrases: Sequence[str]) -> list[Answer]:
         known = self._answers = self._answers if len(self._answers) < CAPACITY // 10 else {}
         new = [phrase for phrase in dict.fromkeys(phrases) if phrase not in known]
-        for phrase, (guesses, chances) in zip(new, self._decoder(new)):
-            for first, last, codes in self._taught(self.grammar.words(phrase)):
-                guesses = [each for each in guesses if not first <= each[2] <= last and each[0] not in codes]
-                guesses += [(code, _TAUGHT, first, last) for code in codes]
-            known[phrase] = guesses, chances
+        known.update(zip(new, self._decoder(new)))
         return [known[phrase] for phrase in phrases]
 
     def guess(self, phrases: Sequence[str]) -> list[list[Guess]]:
@@ -65,7 +54,6 @@ class FirstNetwork(ParallelNetwork):
         self.saved = state if "merges" in state else None
         if self.saved:
             self.grammar, self.labels, self._decoder = grammar, state["labels"], Decoder(state, grammar)
-            self._taught = Dictionary.from_state(state["taught"]) if "taught" in state else Dictionary({})
             self._answers: dict[str, Answer] = {}
         else:
             super().load(state, grammar)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..bridge.course import Course
 from ..bridge.results import Result
@@ -65,7 +66,7 @@ class FirstUnderlyingCause(Kept, UnderlyingCause):
             if phrase and self.saved["selector"]["weights"]:
                 chances = work.get(CHANCES, {}).get(phrase, {})
                 verdict = self._selected(_unmerged(result), work["outcomes"][phrase], chances, code_set)
-                results[n] = result._replace(verdict=_reviewed(verdict, result))
+                results[n] = replace(result, verdict=_reviewed(verdict, result))
         return results
 
     def _selected(
@@ -118,7 +119,7 @@ def _unmerged(result: Result) -> Result:
             left_out.append(LeftOut(n, "neither the words nor a manner give an external cause"))
         else:
             codes.setdefault(mention.code, RecordCode(mention.code, (n,)))
-    return result._replace(verdict=verdict._replace(codes=tuple(codes.values()), left_out=tuple(left_out)))
+    return replace(result, verdict=verdict._replace(codes=tuple(codes.values()), left_out=tuple(left_out)))
 
 
 def _reviewed(verdict: Verdict, result: Result) -> Verdict:

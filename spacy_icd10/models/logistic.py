@@ -70,10 +70,6 @@ def fit_weights(features: Array, is_right: Array, regularization: float = 1.0) -
     return np.append(*fit_logistic(features, is_right, regularization))
 
 
-def blend(earlier: Array | None, fitted: Array, inertia: float) -> Array:
-    return fitted if earlier is None or not inertia else inertia * earlier + (1 - inertia) * fitted
-
-
 def apply_weights(weights: Array, features: Array) -> Array:
     """Log-odds. A row's sum, unlike a matrix product's, does not depend on the rows beside it."""
     scores: Array = (features * weights[:-1]).sum(1) + weights[-1]

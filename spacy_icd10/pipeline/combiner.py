@@ -16,7 +16,6 @@ from ..errors import InputError, PipelineError
 from ..models import stacking
 from ..models.choice import choose, with_evidence
 from ..models.dictionary import Dictionary
-from ..models.logistic import blend
 from ..models.values import Outcome, Proposal, State, Term
 from ..models.wording_rules import named_drugs, overridden, stated_intent
 from .annotations import ASSIGNS, SCORE_WEIGHTS
@@ -81,16 +80,12 @@ class Combiner(Judge):
 
     def refit(self, is_final: bool = True) -> None:
         if course := self._training_course:
-            self.fit(self._training_earlier, course, course.held_out or course.seen)
+            self._fit(self._training_earlier, course, course.held_out or course.seen)
 
-    def fit(
-        self,
-        earlier: Sequence[Component],
-        course: Course,
-        certificates: Sequence[LabelledCertificate],
-        inertia: float = 0.0,
+    def _fit(
+        self, earlier: Sequence[Component], course: Course, certificates: Sequence[LabelledCertificate]
     ) -> None:
-        """Weighs the sources by how they do on `certificates`. `inertia` is the share of today's weights kept."""
+        """Weighs the sources by how they do on `certificates`."""
         certificates = [each for each in certificates if each.codes]
         proposals = run(earlier, certificates, [words for words, _ in self._training_terms])["proposals"]
         pairs = [
@@ -107,8 +102,7 @@ class Combiner(Judge):
             [each.code in pairs[n][1] for n, each in zip(table.phrases, table.proposals)], bool
         )
         is_judged = np.array([each.code not in TRANSPORT for each in table.proposals], bool)
-        fitted = stacking.fit(table.features[is_judged], is_right[is_judged], len(self.learned_sources))
-        self.weights = blend(self.weights, fitted, inertia)
+        self.weights = stacking.fit(table.features[is_judged], is_right[is_judged], len(self.learned_sources))
 
     def set_overrides(self, overrides: Mapping[str, Iterable[str]], parser: Parser) -> None:
         """Phrases that always get these codes, and no others. They are saved with the pipeline."""

@@ -1,12 +1,12 @@
 """Continuing from a trained pipeline on an office's own coded file."""
 
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from math import ceil
 from pathlib import Path
 from random import Random
-from typing import Unpack
+from typing import Protocol, Unpack, runtime_checkable
 
 import numpy as np
 from spacy.language import Language
@@ -22,14 +22,15 @@ from ..codes.code_set import get_code_set
 from ..codes.scoring import Tally
 from ..errors import InputError, PipelineError
 from ..formats import Coded, FilePath, ReadOptions, read_coded
+from ..models.alignment import FEWEST_CERTIFICATES, term_keys
 from ..models.dictionary import Dictionary
 from ..models.network import Network, require_torch
 from ..models.values import Term
 from ..mortality.record_axis import RecordAxis
 from ..pipeline.calibrator import Calibrator
 from ..pipeline.combiner import Combiner
-from ..pipeline.component import Component, components
-from ..pipeline.dictionary import DictionaryMatcher
+from ..pipeline.component import components
+from ..pipeline.dictionary import DictionaryMatcher, Entries
 from ..pipeline.encoder_decoder import EncoderDecoder
 from ..pipeline.judge import run
 from ..pipeline.normalizer import Normalizer
@@ -44,14 +45,21 @@ logger = logging.getLogger(__name__)
 _ADAPTED = "Adapted from"  # begins the description of a pipeline that `adapt` made
 _HELD_OUT = 0.25
 _MOST_HELD_OUT = 3000
-# With fewer held out than this, refitting the combiner and the thresholds would only add noise.
+# With fewer held out than this, refitting the thresholds would only add noise.
 _FEWEST_HELD_OUT = 100
-_WORTH_OF_EARLIER_FIT = 2000  # certificates
+_MISSED = 0.6  # the share of a phrase's certificates
 _BATCH = 48
 _STEPS = 200
 _LEARN_RATE = 0.0003
 _TERMS_PER_STEP = 200
 _DROPOUT = 0.05
+
+
+@runtime_checkable
+class _Teachable(Protocol):
+    """A combiner whose network cannot be trained further, and that takes an office's phrases itself."""
+
+    def teach(self, terms: Entries) -> None: ...
 
 
 def adapt(
@@ -126,14 +134,19 @@ def _without_conventions(
 
 
 def _adapt_stage1(nlp: Language, course: Course, epochs: int | None) -> None:
+    """The combiner's weights stay: an office's file is too small, and too narrow, to improve on them."""
     own = components(nlp)
-    changed = _changed_codes(nlp, own, course)
-    logger.info("Coded differently here: %s.", " ".join(sorted(changed)) or "nothing")
+    outcomes = run(own, course.coded)["outcomes"]
+    given = [
+        {d.code for words in each.parsed.coded() for d in outcomes[words].given} for each in course.coded
+    ]
+    changed, taught = _changed_codes(nlp, course, given), _changed_terms(course, given)
+    logger.info("Coded differently here: %s.", " ".join(sorted(changed.union(*taught.values()))) or "nothing")
     matcher = None
-    for index, component in enumerate(own):
+    for component in own:
         if isinstance(component, DictionaryMatcher):
             matcher = component
-            component.dictionary = _extended(component.dictionary, course.terms, changed)
+            component.dictionary = Dictionary(course.terms | component.dictionary.entries | taught)
         elif isinstance(component, Calibrator):
             component.calibration = component.calibration.without(changed)
         elif isinstance(component, SvmClassifier):
@@ -141,24 +154,17 @@ def _adapt_stage1(nlp: Language, course: Course, epochs: int | None) -> None:
         elif isinstance(component, EncoderDecoder):
             terms = _terms_to_keep(matcher.dictionary.entries if matcher else {}, changed, course.parser)
             component.model = _fine_tuned(component.model, course, terms, epochs)
-        elif isinstance(component, Combiner) and component.method == "learned":
+        elif isinstance(component, _Teachable):
+            component.teach(taught)
+        elif isinstance(component, Combiner):
             counts = Counter({code: n for code, n in component.counts.items() if code not in changed})
-            component.counts = dict(
-                counts + Counter(c for each in course.coded for c in course.entity_codes(each))
-            )
-            if len(course.held_out) >= _FEWEST_HELD_OUT:
-                inertia = _WORTH_OF_EARLIER_FIT / (_WORTH_OF_EARLIER_FIT + len(course.held_out))
-                component.fit(own[:index], course, course.held_out, inertia)
+            counts.update(code for each in course.coded for code in course.entity_codes(each))
+            component.counts = dict(counts)
 
 
-def _changed_codes(nlp: Language, own: Sequence[Component], course: Course) -> set[str]:
+def _changed_codes(nlp: Language, course: Course, given: Sequence[set[str]]) -> set[str]:
     """Codes on which the pipeline and the file disagree too often for chance, and codes that it lacks."""
-    outcomes = run(own, course.coded)["outcomes"]
-    pairs = (
-        (course.entity_codes(each), [d.code for words in each.parsed.coded() for d in outcomes[words].given])
-        for each in course.coded
-    )
-    tally = Tally(pairs, ignore=())
+    tally = Tally(zip(map(course.entity_codes, course.coded), given), ignore=())
     changed = set(tally.wanted) - {code for labels in nlp.pipe_labels.values() for code in labels}
     for code in tally.wanted | tally.given:
         most = max(tally.wanted[code], tally.given[code])
@@ -167,13 +173,20 @@ def _changed_codes(nlp: Language, own: Sequence[Component], course: Course) -> s
     return changed
 
 
-def _extended(dictionary: Dictionary, terms: Mapping[str, tuple[str, ...]], changed: set[str]) -> Dictionary:
-    """The office's phrases are added. They replace an entry only where a changed code is at stake."""
-    entries = dict(dictionary.entries)
-    for term, codes in terms.items():
-        if term not in entries or not changed.isdisjoint(codes + entries[term]):
-            entries[term] = codes
-    return Dictionary(entries)
+def _changed_terms(course: Course, given: Sequence[set[str]]) -> Entries:
+    """The office's common phrases whose codes the pipeline misses on most of their certificates."""
+    missed: dict[str, list[bool]] = defaultdict(list)
+    for each, own in zip(course.coded, given):
+        gold = set(course.entity_codes(each))
+        for words in map(course.parser.grammar.words, each.parsed.coded()):
+            for key in set(term_keys(words)):
+                if codes := course.terms.get(key):
+                    missed[key].append(gold.issuperset(codes) and not own.issuperset(codes))
+    return {
+        key: course.terms[key]
+        for key, times in sorted(missed.items())
+        if sum(times) >= max(FEWEST_CERTIFICATES, _MISSED * len(times))
+    }
 
 
 def _terms_to_keep(entries: Mapping[str, tuple[str, ...]], changed: set[str], parser: Parser) -> list[Term]:

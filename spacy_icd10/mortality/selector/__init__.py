@@ -1,7 +1,7 @@
 """The learned selector: what official coders make of a certificate, given the rules' answer."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,9 +26,10 @@ _MARGIN = 1.25  # how many times likelier than the rules' answer another must be
 _RESERVED = (Ranges("O00-O99, A34"), Ranges("O96-O97"), Ranges("B20-B24"))
 
 
-def is_open(ruled: Ruled) -> bool:
+def is_open(ruled: Ruled, reopened: Collection[str] = ()) -> bool:
     """Whether the network is asked at all."""
-    return not ruled.selection.is_certain and len(ruled.mentions) <= MOST_TOKENS
+    selection = ruled.selection
+    return (not selection.is_certain or selection.code in reopened) and len(ruled.mentions) <= MOST_TOKENS
 
 
 def _teaches(ruled: Ruled, number: int) -> bool:
@@ -41,13 +42,16 @@ class Selector:
         self.weights: dict[str, Floats] = {}
         # By category, how often official coders departed from the rules when these gave it.
         self.overruled: dict[str, int] = {}
+        self.reopened: set[str] = set()  # causes that the rules are certain of, and an office often is not
 
     def fit(self, examples: Sequence[tuple[Ruled, str]]) -> None:
         """Learns from certificates and their official causes, on top of what it knows."""
         from .training import train
 
+        sure = Counter((r.selection.code, agrees(r.selection.code, c)) for r, c in examples if r.selection.is_certain)
+        self.reopened |= {code for code, _ in sure if sure[code, False] > max(_FEWEST_OVERRULED, sure[code, True] / 5)}
         # Where the rules are certain the network is never asked, but it learns what tends to cause what.
-        examples = [each for n, each in enumerate(examples) if is_open(each[0]) or _teaches(each[0], n)]
+        examples = [each for n, each in enumerate(examples) if is_open(each[0], self.reopened) or _teaches(each[0], n)]
         if examples:
             self.encoder, self.weights = train(self.encoder, self.weights, examples)
             answers = ((ruled.selection.code, official) for ruled, official in examples)
@@ -59,7 +63,7 @@ class Selector:
         found: list[Chances] = [{} for _ in certificates]
         by_size = defaultdict(list)
         for ruled, own in zip(certificates, found):
-            if ruled and self.weights and is_open(ruled):
+            if ruled and self.weights and is_open(ruled, self.reopened):
                 codes = ruled.codes
                 by_size[len(codes)].append((self.encoder(ruled, codes), codes, own))
         for tokens, members in by_size.items():
@@ -115,9 +119,11 @@ class Selector:
             "links": self.encoder.links,
             "weights": {name: (w / WEIGHT_STEP).astype(np.int16) for name, w in self.weights.items()},
             "overruled": self.overruled,
+            "reopened": sorted(self.reopened),
         }
 
     def load(self, state: dict[str, Any]) -> None:
         self.encoder = Encoder(state["features"], state["pairs"], state["targets"], state["links"])
         self.weights = {name: (w * WEIGHT_STEP).astype(np.float32) for name, w in state["weights"].items()}
         self.overruled = state["overruled"]
+        self.reopened = set(state.get("reopened", ()))
