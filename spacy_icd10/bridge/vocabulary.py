@@ -27,6 +27,9 @@ def from_terms(parser: Parser, terms: Sequence[Term]) -> Vocabulary:
         for form in words.split()[-1:]
     }
     names = {form for words in poisonings if words.endswith(" toxicity") for form in words.split()[:-1]}
+    # Words that also end the name of a disease are left out, unless they are a common drug's whole name.
+    drugs = {words.removesuffix(" toxicity") for words in poisonings if phrases[words].weight >= 1}
+    names -= elsewhere - drugs
     junctions = set()
     for words, term in phrases.items():
         parts = splitter.parts(words) if not parser.grammar.connector_cues.isdisjoint(words.split()) else []
@@ -37,7 +40,7 @@ def from_terms(parser: Parser, terms: Sequence[Term]) -> Vocabulary:
     return vocabulary._replace(
         known=known | dict(vocabulary.known),
         junctions=sorted(junctions.union(vocabulary.junctions)),
-        substances=sorted((names - elsewhere).union(vocabulary.substances)),
+        substances=sorted(names.union(vocabulary.substances)),
     )
 
 
