@@ -31,7 +31,8 @@ class FirstNetwork(ParallelNetwork):
     def resume(self, labels: Sequence[str]) -> None:
         if self.saved:
             raise PipelineError(
-                "A network that was saved in format 1 cannot be trained further. For that, start from the shipped pipeline."
+                "A network that was saved in format 1 cannot be trained further. "
+                "For that, start from the shipped pipeline."
             )
         super().resume(labels)
 
@@ -88,4 +89,4 @@ def build(
 
 
 def table_d(folder: str | None) -> None:
-    """icd10.TableD.v1, which taught that network ACME's Table D. It reads nothing: the rules hold the table."""
+    """icd10.TableD.v1, which taught that network Table D. It reads nothing: the rules hold that table."""

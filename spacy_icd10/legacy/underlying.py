@@ -110,7 +110,7 @@ class FirstUnderlyingCause(Kept, UnderlyingCause):
 
 
 def _unmerged(result: Result) -> Result:
-    """The result with the edited codes as its record axis. An event that only an injury implies needs a manner."""
+    """The edited codes as the record axis. An event that only an injury implies needs a manner."""
     verdict, left_out = result.verdict, []
     codes: dict[str, RecordCode] = {}
     for n, (mention, origin) in enumerate(zip(verdict.mentions, verdict.origins)):
