@@ -132,8 +132,10 @@ class Certificate:
             "injury": on_one_line(str(self.injury or "")),
             "intervals": tuple(unwrapped(str(text)) for text in self.intervals),
         }
-        facts = {name: getattr(self, name) for name in _READERS}
-        return Certificate(**causes, **{k: v if v is None else unwrapped(str(v)) for k, v in facts.items()})
+        facts = {
+            name: unwrapped(str(given)) for name in _READERS if (given := getattr(self, name)) is not None
+        }
+        return Certificate(**(facts | causes))
 
     @classmethod
     def from_columns(cls, count: int, columns: Mapping[str, Iterable[Any]]) -> list["Certificate"]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import itemgetter
 from unicodedata import normalize
 
@@ -13,9 +13,9 @@ from ..errors import InputError
 from ..values.words import plain
 from . import iris
 from .columns import Found, shown_names
-from .names import BARE_INTERVAL, INTERVALS, LINES, plain_name
+from .names import BARE_INTERVAL, CAUSES, INTERVALS, LINES, plain_name
 from .scratch import scratch_database
-from .table import Row, Table, cell_text, given_text, row_error, row_size
+from .table import Named, Row, Table, cell_text, given_text, row_error, row_size
 
 _SLOTS = (*LINES[:5], "part2")
 _PART2 = 5
@@ -29,12 +29,37 @@ _SERIES = re.compile(
 )
 # With one of these, a line may take several rows.
 _RANKS = re.compile("(?:cause)?rank|position|pos|seq(?:uence)?(?:no|number)?|order|standardtext")
+_LINE_MARK = re.compile("[1i]?[a-e]|[0-6]|ii")
 
 Lines = list[tuple[int, list[str]]]
 
 
 def is_line_table(roles: Mapping[str, object]) -> bool:
     return "id" in roles and all(roles.keys() & pair for pair in ({"line", "part"}, {"text", "code_line"}))
+
+
+def refuse_unnamed_lines(table: Table, found: Found, named: Named) -> None:
+    """Stops at a table with one row a line but no column known to number them, whose rows are no deaths."""
+    causes = [position for role in CAUSES for position in found.get(role, ())]
+    if len(causes) > 1 or "id" not in found or named.keys() & {"id", "line"} or is_line_table(found):
+        return
+    rows = [list(map(given_text, cells)) for cells in table.first_cells()]
+    at, fix = found["id"][0], "If each row is a certificate, give --column line="
+    bare = [row for row in rows if row[causes[0]] and sum(map(bool, row)) == 1]
+    if len(bare) > len(rows) / 5 and rows[0][at] and len(rows) > 2:
+        raise InputError(
+            f"{table.name}: many rows have a cause and no id, as under a merged cell. "
+            f"If they are further lines of a certificate, add a column line with a, b, c and II. {fix}."
+        )
+    pairs = [(upper, lower) for upper, lower in pairwise(rows) if lower[at] in ("", upper[at])]
+    unused = set(range(len(table.columns))).difference(*found.values())
+    for i in sorted(unused) if len(pairs) > len(rows) / 5 else ():
+        if all(upper[i] != lower[i] and _LINE_MARK.fullmatch(_label(lower[i])) for upper, lower in pairs):
+            name = shown_names(table.columns)[i]
+            raise InputError(
+                f"{table.name}: {name} seems to number the lines of each certificate. "
+                f"If it does, give --column line='{name}'. {fix}."
+            )
 
 
 def clef_interval(kind: str, amount: str) -> str:
@@ -120,7 +145,7 @@ class _Folder:
     def _slot(self, label: str, has_letters: bool, labels: Collection[str], has_parts: bool) -> int | None:
         if letter := re.fullmatch("[1i]?([a-e])", label):
             return "abcde".index(letter[1])
-        if re.fullmatch("(?:ii|2(?=[a-e]))[a-e]?", label) or (label == "2" and has_letters):
+        if re.fullmatch("(?:ii|2(?=[a-e]))[a-e]?", label) or (label in ("2", "other") and has_letters):
             return _PART2
         if not re.fullmatch("[0-9]{1,2}", label):
             return None

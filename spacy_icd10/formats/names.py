@@ -102,7 +102,8 @@ _NAMES = {
     "injury": "injury(?:desc|description|text)?|descriptionof(?:the)?injury|howinj"
     "|(?:describe|descriptionof)?how(?:the)?injuryoccurred"
     "|(?:description|circonstances?)(?:du|dela|del)(?:traumatisme|blessure|accident)",
-    "line": "(?:line|ligne)(?:nb|id|no|num|number)?|(?:numero|num|no?)(?:de)?ligne",
+    "line": "(?:cause|cod)?(?:line|ligne)(?:nb|id|no|num|number|type|letter|label)?"
+    "|(?:numero|num|no?)(?:de)?ligne",
     "part": "part(?:ie|no|num|number)?|section",
     "state": "d?state(?:code)?|stateofdeath|deathstate|jurisdiction(?:id)?",
     "void": "void",

@@ -20,7 +20,7 @@ from .columns import find_columns, header_score, list_columns, require_cause, sh
 from .contents import UnusedColumns, settle_roles
 from .facts import FACT_ROLES, join, split_named
 from .ije import Cells, Original
-from .line_tables import clef_interval, fold, is_line_table
+from .line_tables import clef_interval, fold, is_line_table, refuse_unnamed_lines
 from .names import CAUSES, INTERVALS, plain_name
 from .reading import open_table
 from .table import (
@@ -75,6 +75,7 @@ class Records:
         found = find_columns(table.name, table.columns, named if facts else self._named)
         require_cause(table.name, table.columns, found, self._named)
         settle_roles(table.name, table.columns, found, self._named, table.first_cells())
+        refuse_unnamed_lines(table, found, self._named)
         self.source_columns, self._source_found = table.columns, found
         self._names = [plain_name(column) for column in table.columns]
         self._is_iris = iris.is_iris(table.columns) or (facts is not None and iris.is_iris(facts.columns))
@@ -196,7 +197,7 @@ class Records:
         causes, texts = self._causes, partial(self._texts, rows, block)
         lines, irregular = zip(*map(texts, causes.lines))
         part1: list[tuple[str, ...]] = list(zip(*lines))
-        others = [texts(position)[0] for position in causes.part2 or [None]]
+        others = [texts(position)[0] for position in causes.part2] or [texts(None)[0]]
         part2 = others[0] if len(others) == 1 else list(map(joined, zip(*others)))
         intervals = list(zip(*(texts(position)[0] for position in causes.intervals))) or [()] * len(block)
         if any(irregular) or causes.leading is not None:

@@ -22,6 +22,7 @@ def read(tmp_path, content):
         "id,part,text|1,1a,Sepsis|1,1b,Fall|1,2,COPD|1,2,CHF|2,1a,Stroke",
         "id,line,text|1,a,Sepsis|,b,Fall|,II,COPD|,II,CHF|2,a,Stroke|Source: the registry",
         "id,part,line,text|1,I,a,Sepsis|,,b,Fall|,II,a,COPD|,,b,CHF|2,I,a,Stroke",
+        "id,Line type,cause|1,A,Sepsis|1,B,Fall|1,Other,COPD|1,Other,CHF|2,A,Stroke",
         "Numéro,Partie,Ligne,Texte|1,1,a,Sepsis|1,1,b,Fall|1,2,a,COPD|1,2,b,CHF|2,1,a,Stroke",
     ],
 )
@@ -55,12 +56,20 @@ def test_a_number_comes_again_in_another_year(tmp_path):
         ("id,line,text|1,a,Sepsis|1,b,Fall|1,a,Stroke", "row 4: two certificates seem to share an id"),
         ("id,sex,line,text|1,F,a,Sepsis|1,M,b,Fall", "its rows differ in sex"),
         ("id,line,text|1,a,Sepsis|,a,Stroke", "row 3: no id"),
+        ("id,step,cause|1,1,Sepsis|1,2,Fall|2,1,Stroke", "step seems to number the lines"),
+        ("id,age,cause|1,80,Sepsis|,,Fall|2,70,Stroke", "a cause and no id"),
         ("id,part,line,text|1,III,a,Sepsis", "neither I nor II"),
     ],
 )
 def test_lines_that_belong_to_no_one_certificate_stop(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, content)
+
+
+def test_the_user_says_whether_a_column_numbers_the_lines(tmp_path):
+    path = saved(tmp_path, "a.csv", "id,step,cause\n1,1,Sepsis\n1,2,Fall\n")
+    assert texts(path, columns={"line": "step"}) == [("1", "Sepsis\nFall")]
+    assert texts(path, columns={"line": ""}) == [("1", "Sepsis"), ("1", "Fall")]
 
 
 def test_iris_codes_stand_for_their_line(tmp_path):
