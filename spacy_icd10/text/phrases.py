@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from operator import attrgetter
 from typing import Any
 from zlib import crc32
 
@@ -16,6 +17,10 @@ from .words import CONTENT, PUNCTUATION, Word, term_key, trim
 
 # Longer runs are cut at a connector, which keeps the time for a line in step with its length.
 _LONGEST_JOINED = 40
+_LONGEST_ITEM = 80  # characters
+
+
+_DEPTH = attrgetter("depth")
 
 
 class Phrase(Value):
@@ -68,12 +73,15 @@ class Splitter:
         )
         self._directions: Memo[str, int] = Memo(self._direction)
         self._is_dependent: Memo[str, bool] = Memo(self._cannot_stand_alone)
+        self._cues = grammar.connector_cues | grammar.assertion_cues
+        self._items: Memo[str, Phrase | None] = Memo(self._item)
 
     def __call__(self, text: str, is_narrative: bool = False) -> tuple[Phrase, ...]:
         """A line's phrases, effects before their causes. A narrative is not cut at its connectors."""
         codes = written_codes.find_codes(text, self._written) if written_codes.HINT.search(text) else ()
         if not codes:
-            return tuple(self._of_words(text, is_narrative))
+            is_list = not is_narrative and ("," in text or ";" in text) and self._kept is None
+            return tuple(self._of_list(text) if is_list else self._of_words(text, is_narrative))
         for start, end, _ in codes:
             text = text[:start] + ";".ljust(end - start) + text[end:]
         written = [Phrase(code or "", ((start, end),), WRITTEN) for start, end, code in codes]
@@ -96,6 +104,34 @@ class Splitter:
         forms = words.split()
         pieces = self._pieces(forms, 0, len(forms))
         return [(" ".join(forms[p.start : p.end]), bool(self._directions[p.connector])) for p in pieces]
+
+    def _of_list(self, text: str) -> list[Phrase]:
+        """Most new lines are lists of known causes, so the items that stand by themselves are read once."""
+        phrases: list[Phrase] = []
+        start = previous = 0
+        for item in text.replace(";", ",").split(","):
+            phrase = self._items[item] if len(item) < _LONGEST_ITEM else None
+            if phrase is None:  # it may belong with the item before it
+                rest = self._of_words(" " * previous + text[previous:], False)
+                # "Causing" puts all that precedes it a step deeper.
+                return (
+                    self._of_words(text, False)
+                    if previous and any(map(_DEPTH, rest))
+                    else phrases[:-1] + rest
+                )
+            if start:
+                offsets = tuple([(start + first, start + last) for first, last in phrase.offsets])
+                phrase = Phrase(phrase.words, offsets, phrase.assertion)
+            phrases.append(phrase)
+            start, previous = start + len(item) + 1, start
+        return phrases
+
+    def _item(self, text: str) -> Phrase | None:
+        if "(" in text or ")" in text:
+            return None
+        forms, offsets = self.normalizer(text)
+        is_plain = self._cues.isdisjoint(forms) and not all(map(self._is_dependent.__getitem__, forms))
+        return self._phrase(forms, offsets, 0) if is_plain else None
 
     def _of_words(self, text: str, is_narrative: bool) -> list[Phrase]:
         grammar = self.grammar
@@ -129,9 +165,9 @@ class Splitter:
                     phrases.append(replace(phrase, assertion=REMOTE) if is_long_ago else phrase)
                     is_long_ago = False
             depth += self._directions[last_connector]
-        if len(phrases) > 1 and any([phrase.depth for phrase in phrases]):
-            least = min(phrase.depth for phrase in phrases)
-            phrases = sorted((replace(p, depth=p.depth - least) for p in phrases), key=lambda p: p.depth)
+        if len(phrases) > 1 and any(map(_DEPTH, phrases)):
+            least = min(map(_DEPTH, phrases))
+            phrases = sorted((replace(p, depth=p.depth - least) for p in phrases), key=_DEPTH)
         return phrases
 
     def _phrase(self, forms: Sequence[str], offsets: Offsets, depth: int) -> Phrase:
