@@ -44,7 +44,9 @@ def test_repeated_rows_put_no_word_in_the_pipeline(tmp_path, nlp):
     rows += "".join(f"same,Sepsis at Thistlewick ward {n},A41.9\n" for n in range(5))
     (tmp_path / "few.csv").write_text("id,line_a,gold_codes\n" + rows)
     adapt(tmp_path / "few.csv", tmp_path / "office", model=nlp, epochs=1)
-    content = b"".join(path.read_bytes() for path in (tmp_path / "office").rglob("*") if path.is_file()).lower()
+    content = b"".join(
+        path.read_bytes() for path in (tmp_path / "office").rglob("*") if path.is_file()
+    ).lower()
     assert b"quillfeath" not in content and b"thistlewick" not in content
     adapt(tmp_path / "few.csv", tmp_path / "office", model=nlp, epochs=1)  # its own output may be replaced
 
@@ -53,7 +55,10 @@ def test_repeated_rows_put_no_word_in_the_pipeline(tmp_path, nlp):
 def test_a_file_with_only_the_underlying_cause_teaches_the_selector(tmp_path, nlp, first, second):
     rows = "".join(f"{age},{first},{second},J18.9\n" for age in range(60, 100) for _ in range(3))
     (tmp_path / "office.csv").write_text("age,line_a,line_b,gold_underlying\n" + rows)
-    office, text = adapt(tmp_path / "office.csv", tmp_path / "office", model=nlp), f"{first}\n{second}\nAge: 80"
+    office, text = (
+        adapt(tmp_path / "office.csv", tmp_path / "office", model=nlp),
+        f"{first}\n{second}\nAge: 80",
+    )
     assert nlp(text)._.icd10_underlying == "F03"
     assert (office(text)._.icd10_underlying, office(text)._.icd10_rule) == ("J18.9", "learned")
 

@@ -42,7 +42,13 @@ def result(doc):
     spans = [(span.start_char, span.end_char, span.label_) for span in doc.spans.get("icd10", ())]
     ents = [(ent.start_char, ent.end_char, ent.label_, ent.kb_id_) for ent in doc.ents]
     verdict = doc._.icd10_underlying, doc._.icd10_confidence, list(doc._.icd10_review), doc._.icd10_rule
-    return doc.cats, ents, spans, *verdict, {line: list(codes) for line, codes in doc._.icd10_line_codes.items()}
+    return (
+        doc.cats,
+        ents,
+        spans,
+        *verdict,
+        {line: list(codes) for line, codes in doc._.icd10_line_codes.items()},
+    )
 
 
 def results(nlp, **options):
@@ -179,7 +185,9 @@ def test_registry_names_resolve(group):
 def test_each_is_a_pipe_and_the_network_is_trainable(nlp):
     assert nlp.pipe_names == FACTORIES
     assert all(isinstance(component, Pipe) for _, component in nlp.pipeline)
-    assert [name for name, each in nlp.pipeline if isinstance(each, TrainablePipe)] == ["icd10_encoder_decoder"]
+    assert [name for name, each in nlp.pipeline if isinstance(each, TrainablePipe)] == [
+        "icd10_encoder_decoder"
+    ]
 
 
 @pytest.mark.parametrize("handed_on", [Doc.copy, lambda doc: Doc(doc.vocab).from_bytes(doc.to_bytes())])

@@ -130,7 +130,6 @@ class Normalizer(Component):
     def course(self, nlp: Language, get_examples: GetExamples) -> Course:
         """The training certificates, read once for all the components that are being initialised."""
         if self._training_course is None or self._training_course[0] is not get_examples:
-            _guard_training(nlp)  # a normalizer that is sourced or frozen is not initialised
             certificates = list(self.labelled(self._rows(get_examples)))
             if not any(each.codes or each.underlying for each in certificates):
                 raise PipelineError("Training needs coded certificates to learn from, and was given none.")
@@ -145,7 +144,13 @@ class Normalizer(Component):
         self, get_examples: GetExamples, *, nlp: Language, terms: Mapping[str, Any] = {}, lexicon: Any = None
     ) -> None:
         """`terms` names term sources, whose words are rightly spelled. `lexicon` lists the language's words."""
-        _guard_training(nlp)
+        training = nlp.config["training"]
+        if training["max_epochs"] == -1:
+            raise PipelineError(
+                "Set max_epochs to 0 or more: with -1, spaCy initialises on only 100 examples."
+            )
+        # spaCy would save every training word and local path, whatever config the user began from.
+        training["before_to_disk"] = training["before_to_disk"] or {"@callbacks": "icd10.SafeToShare.v1"}
         self.vocabulary = Vocabulary(self.grammar.abbreviations())
         examples = [term for source in terms.values() for term in source(self.code_set)]
         self.vocabulary = vocabulary.from_terms(self._parser(False), examples)
@@ -167,14 +172,6 @@ class Normalizer(Component):
         self.vocabulary = Vocabulary(*(learned[name] for name in Vocabulary._fields))
         self.conventions = state.get("conventions", {})
         self.extra_codes, self.kept_whole = tuple(state["extra_codes"]), state["kept_whole"]
-
-
-def _guard_training(nlp: Language) -> None:
-    training = nlp.config["training"]
-    if training["max_epochs"] == -1:
-        raise PipelineError("Set max_epochs to 0 or more: with -1, spaCy initialises on only 100 examples.")
-    # spaCy would save every training word and local path, whatever config the user began from.
-    training["before_to_disk"] = training["before_to_disk"] or {"@callbacks": "icd10.SafeToShare.v1"}
 
 
 def rows_of(examples: Iterable[Example]) -> Iterator[Row]:
