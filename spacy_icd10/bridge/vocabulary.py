@@ -6,12 +6,13 @@ from ..codes import external
 from ..models.alignment import FEWEST_CERTIFICATES
 from ..models.dictionary import Dictionary
 from ..models.values import Term
-from ..text.phrases import junction
+from ..text.phrases import LONGEST_INVERTED, inversion, junction
 from ..text.typos import Speller
 from ..text.words import term_key
 from .parsing import Parser, Vocabulary
 
 _TRUSTED = 2.5  # the weight from which a term is a usual wording, and not only an entry in an index
+_NEAR_THE_TOP = 0.2  # and that of an index's first three levels
 
 
 def from_terms(parser: Parser, terms: Sequence[Term]) -> Vocabulary:
@@ -37,10 +38,23 @@ def from_terms(parser: Parser, terms: Sequence[Term]) -> Vocabulary:
             last, is_caused = parts[-1]
             if last not in phrases or (term.weight >= _TRUSTED and not is_caused):
                 junctions.add(junction(words, splitter.normalizer))
+        elif not parts and 0 < words.count(" ") < LONGEST_INVERTED and _is_one_cause(words, phrases):
+            junctions.add(inversion(words))
     return vocabulary._replace(
         known=known | dict(vocabulary.known),
         junctions=sorted(junctions.union(vocabulary.junctions)),
         substances=sorted(names.union(vocabulary.substances)),
+    )
+
+
+def _is_one_cause(words: str, phrases: Mapping[str, Term]) -> bool:
+    """An index also has "anxiety depression", whose words a certifier lists as two causes."""
+    term, forms = phrases[words], words.split()
+    if len(term.codes) != 1 or term.codes[0] >= "S" or term.weight < _NEAR_THE_TOP:
+        return False
+    halves = ((" ".join(forms[:cut]), " ".join(forms[cut:])) for cut in range(1, len(forms)))
+    return term.weight >= _TRUSTED or not any(
+        all(half in phrases and phrases[half].weight >= _TRUSTED for half in pair) for pair in halves
     )
 
 

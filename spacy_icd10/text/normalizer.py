@@ -15,7 +15,7 @@ _LETTER = r"[^\W\d_]"
 _TOKEN = re.compile(
     rf"""[a-zA-Z]++(?=[ ,;]|$)                              # most words, found first for speed
     | (?:{_LETTER}\.){{2,}}(?:{_LETTER}\b)?                  # C.O.P.D.
-    | (?:[shrwdcSHRWDC]/[potbPOTB]|2/2|[nN]/[aA])\b(?!/) | [wW]/    # s/p, w/
+    | (?:[shrwdcSHRWDC]/[potbPOTB]|2/2|[nN]/[aA])\b(?!/) | [wW]/ | [-+][vV][eE]\b    # s/p, w/, -ve
     | [^\W_]+(?:[\u0300-\u036f\u00ad\u200b-\u200d\ufeff]+[^\W_]*)*(?:['’`´ʼ][sS]\b)?
     | [,;:/\\|()\[\]&+•?!>] | (?<=\w\w\w)\.(?!\d) | (?:(?<=\s)[-–—] | [-–—](?=\s))(?!\ ?19\b)""",
     re.X,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from itertools import pairwise
 from operator import attrgetter
 from typing import Any
 from zlib import crc32
@@ -18,6 +19,7 @@ from .words import CONTENT, PUNCTUATION, Word, term_key, trim
 # Longer runs are cut at a connector, which keeps the time for a line in step with its length.
 _LONGEST_JOINED = 40
 _LONGEST_ITEM = 80  # characters
+LONGEST_INVERTED = 5  # words
 
 
 _DEPTH = attrgetter("depth")
@@ -45,6 +47,11 @@ def junction(words: str, normalizer: TextNormalizer) -> int:
     read = normalizer.grammar.words(words)
     first, last = trim(read, 0, len(read) - 1) or (0, -1)
     return crc32(term_key(read[first : last + 1]).replace(" ,", "").encode())
+
+
+def inversion(words: str) -> int:
+    """A hash of a term, by which the splitter knows it in the order of an index."""
+    return crc32(f"{PUNCTUATION}{words}".encode())
 
 
 class Splitter:
@@ -107,6 +114,8 @@ class Splitter:
 
     def _of_list(self, text: str) -> list[Phrase]:
         """Most new lines are lists of known causes, so the items that stand by themselves are read once."""
+        if text.count(" ") < LONGEST_INVERTED and (term := self._from_index_order(text)):
+            return [term]
         phrases: list[Phrase] = []
         start = previous = 0
         for item in text.replace(";", ",").split(","):
@@ -125,6 +134,17 @@ class Splitter:
             phrases.append(phrase)
             start, previous = start + len(item) + 1, start
         return phrases
+
+    def _from_index_order(self, text: str) -> Phrase | None:
+        """The term that a line such as "Embolism, amniotic fluid" is, if it is a known one."""
+        forms, offsets = self.normalizer(text)
+        cuts = [-1, *(at for at, form in enumerate(forms) if form == PUNCTUATION), len(forms)]
+        parts = [range(before + 1, after) for before, after in pairwise(cuts)]
+        order = [at for part in (parts[::-1] if self.grammar.modifiers_lead else parts) for at in part]
+        words = [forms[at] for at in order]
+        if inversion(" ".join(words)) not in self._junctions:
+            return None
+        return self._phrase(words, [offsets[at] for at in order], 0)
 
     def _item(self, text: str) -> Phrase | None:
         if "(" in text or ")" in text:
