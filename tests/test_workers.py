@@ -1,11 +1,13 @@
 """Batches, worker processes, and what a run leaves behind when it is stopped."""
 
+import gc
 import os
 import signal
 import subprocess
 import sys
 import time
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -68,6 +70,16 @@ def test_a_worker_that_fails_says_so_without_a_traceback(capfd):
         with pytest.raises(Icd10Error, match="A worker process ended"):
             worker.code("summarize", ["Sepsis"]).result()
     assert capfd.readouterr() == ("", "")
+
+
+def test_setting_up_for_coding_hides_pytorch_from_shipped_pipelines_only_and_is_undone(monkeypatch):
+    monkeypatch.delitem(sys.modules, "torch", raising=False)
+    thresholds = gc.get_threshold()
+    with workers.set_up_for_coding("en_icd10"), pytest.raises(ImportError):
+        import_module("torch")
+    assert "torch" not in sys.modules and gc.get_threshold() == thresholds
+    with workers.set_up_for_coding("my_pipeline"):
+        assert "torch" not in sys.modules
 
 
 def until(condition):

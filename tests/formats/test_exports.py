@@ -17,6 +17,7 @@ import xlwt
 
 from spacy_icd10.errors import InputError
 from spacy_icd10.formats import open_records, statistical
+from spacy_icd10.formats.source import MAX_ROW
 
 from .samples import records, saved, texts
 
@@ -260,6 +261,19 @@ def test_a_long_file_with_cells_of_several_lines(tmp_path, end):
     content = end.join(["id,cause", *(f'{i},"{cause}"' for i, cause in enumerate(causes))])
     found = records(saved(tmp_path, "deaths.csv", content))
     assert [(record.row, record.cells[1]) for record in found] == list(enumerate(causes, 2))
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "row"),
+    [
+        ("a.csv", "id,cause", "1,%s"),
+        ("a.jsonl", '{"cause": "Gout"}', '{"cause": "%s"}'),
+        ("a.txt", "Gout", "%s"),
+    ],
+)
+def test_an_enormous_row_is_refused(tmp_path, name, first, row):
+    with pytest.raises(InputError, match="row 2: longer than 16,000,000 characters"):
+        records(saved(tmp_path, name, f"{first}\n{row % ('a' * MAX_ROW)}\n"))
 
 
 def test_a_bad_byte_is_found_by_its_row(tmp_path):

@@ -3,6 +3,7 @@
 import pytest
 
 from spacy_icd10.errors import InputError
+from spacy_icd10.formats import line_tables
 
 from .samples import records, saved, texts
 
@@ -70,6 +71,12 @@ def test_the_user_says_whether_a_column_numbers_the_lines(tmp_path):
     path = saved(tmp_path, "a.csv", "id,step,cause\n1,1,Sepsis\n1,2,Fall\n")
     assert texts(path, columns={"line": "step"}) == [("1", "Sepsis\nFall")]
     assert texts(path, columns={"line": ""}) == [("1", "Sepsis"), ("1", "Fall")]
+
+
+def test_the_rows_of_one_id_are_bounded(tmp_path, monkeypatch):
+    monkeypatch.setattr(line_tables, "_LARGEST", 1000)
+    with pytest.raises(InputError, match="more rows share this id"):
+        read(tmp_path, "id,line,text" + "|1,II,Gout" * 10)
 
 
 def test_iris_codes_stand_for_their_line(tmp_path):
