@@ -136,6 +136,13 @@ def test_names_reach_no_output(run, monkeypatch, content):
     assert NAME not in out + err and SSN not in out + err
 
 
+@pytest.mark.parametrize(("content", "place"), [(ije_record(), 16), (FHIR, 17)], ids=["ije", "fhir"])
+def test_a_registrys_results_keep_their_positions(run, tmp_path, content, place):
+    header, row = csv.reader(run(saved(tmp_path, "deaths", content)).out.splitlines())
+    assert header[place : place + len(ADDED)] == ADDED and header[-1] == "date_of_death"
+    assert row[place].startswith("A41.9 J18.9")
+
+
 def test_void_rows_are_kept_and_need_no_review(run, tmp_path):
     lines = [ije_record(1), ije_record(1, void="1", line_a="???"), ije_record(2, age="1300")]
     out, err = run(saved(tmp_path, "deaths.ije", "\n".join(lines)))

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, Self, Unpack
 
@@ -182,8 +183,15 @@ def code_file(
             )
             columns = [*layout.make_room(table.columns), *layout.types]
             types = [*(table.types or [str] * len(table.columns)), *layout.types.values()]
-            write_blocks(file, kind, columns, run.long_blocks(layout) if long else run.blocks(layout), types)
+            blocks = run.long_blocks(layout) if long else run.blocks(layout)
+            placed = partial(_with_results_at, table.results_at, len(table.columns))
+            write_blocks(file, kind, placed(columns), map(placed, blocks), placed(types))
         return Summary(run.certificates, run.for_review, run.void)
+
+
+def _with_results_at(place: int | None, width: int, columns: Sequence[Any]) -> Sequence[Any]:
+    """Moves the columns that follow the input's `width` to their place among them."""
+    return columns if place is None else [*columns[:place], *columns[width:], *columns[place:width]]
 
 
 class _Batch(NamedTuple):

@@ -81,7 +81,8 @@ def _table(name: str, entries: Iterable[Entry], cleanup: ExitStack) -> Table:
                 cells |= {column: coded[column] for column in official.COLUMNS}
             yield i + 1, [cells.get(column, "") for column in columns]
 
-    return Table(name, columns, void.reported(name, columns, rows()), format="fhir")
+    reported = void.reported(name, columns, rows())
+    return Table(name, columns, reported, format="fhir", results_at=columns.index("void"))
 
 
 def _entries(source: Source, file: int) -> Iterator[Entry]:

@@ -165,7 +165,8 @@ def read_ije(source: Source) -> Table:
             cells.original = record
             yield number, cells
 
-    return Table(source.name, columns, void.reported(source.name, columns, rows()))
+    reported = void.reported(source.name, columns, rows())
+    return Table(source.name, columns, reported, results_at=columns.index("void_reason"))
 
 
 @lru_cache(4096)

@@ -46,6 +46,8 @@ class Table:
     share_read: Callable[[], float] | None = None  # how far the rows have got, from 0 to 1
     format: str = ""  # one of reading.INPUT_FORMATS, if the table is a file's
     characters_read: Callable[[], int] = int
+    # The place of the results among the columns, if not last. Programs may read an output by position.
+    results_at: int | None = None
 
     def __post_init__(self) -> None:
         if len(self.columns) > MAX_COLUMNS:
