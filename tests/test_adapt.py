@@ -23,7 +23,7 @@ def recoded(name, folder):
 
 
 def test_an_offices_convention_is_followed_and_the_rest_is_kept(tmp_path, nlp):
-    adapt(recoded("train.csv", tmp_path), tmp_path / "office", model=nlp, epochs=6)
+    adapt(recoded("train.csv", tmp_path), tmp_path / "office", model=nlp, epochs=3)
     office = spacy.load(tmp_path / "office")
     doc = office("Pneumonia\nPart II: hypertension")
     assert (set(doc.cats), doc._.icd10_underlying) == ({"J18.0", "I10.1"}, "J18.0")
@@ -37,6 +37,15 @@ def test_a_handful_of_corrections_breaks_nothing(tmp_path, nlp):
     office, dev = adapt(tmp_path / "few.csv", tmp_path / "office", model=nlp), ROOT / "corpus/en/dev.csv"
     assert list(office("the grey wobbles").cats) == ["G25.9"]
     assert evaluate(dev, model=office)["micro"]["f"] > evaluate(dev, model=nlp)["micro"]["f"] - 1
+
+
+def test_a_phrase_may_be_recoded_and_its_codes_other_phrases_stay(tmp_path, nlp):
+    rows = "".join(f"{age},Cardiopulmonary arrest,R09.2\n" for age in range(70, 76))
+    (tmp_path / "few.csv").write_text("age,line_a,gold_codes\n" + rows)
+    office = adapt(tmp_path / "few.csv", tmp_path / "office", model=nlp)
+    texts = ("Cardiopulmonary arrest", "Cardiac arrest", "Asystole")
+    assert [list(nlp(text).cats) for text in texts] == [["I46.9"]] * 3
+    assert [list(office(text).cats) for text in texts] == [["R09.2"], ["I46.9"], ["I46.9"]]
 
 
 def test_repeated_rows_put_no_word_in_the_pipeline(tmp_path, nlp):
@@ -68,3 +77,9 @@ def test_a_folder_of_other_files_is_not_written_over(tmp_path, name):
     (tmp_path / name).write_text("mine")
     with pytest.raises(InputError, match="is not a pipeline"):
         adapt(ROOT / "corpus/en/dev.csv", tmp_path)
+
+
+def test_a_pipeline_that_adapt_did_not_make_is_not_written_over(tmp_path, nlp):
+    nlp.to_disk(tmp_path)
+    with pytest.raises(InputError, match="is not a pipeline that this command made"):
+        adapt(ROOT / "corpus/en/dev.csv", tmp_path, model=tmp_path)

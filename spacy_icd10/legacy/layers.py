@@ -15,7 +15,8 @@ _HEADS = 4
 
 
 def _sigmoid(scores: Array) -> Array:
-    return (1 + np.tanh(scores / 2)) / 2
+    chances: Array = (1 + np.tanh(scores / 2)) / 2
+    return chances
 
 
 def _softmax(scores: Array) -> Array:
@@ -145,4 +146,5 @@ class Layers:
         rows += self._linear("decoder.read_features", np.concatenate([features, 2 * roles], 2))
         for depth in range(sum(name.endswith(".queries.weight") for name in weights)):
             rows = self._attend(f"decoder.layers.{depth}", rows, pairs)
-        return 2 * (self._linear("decoder.output", self._norm("decoder.norm", rows)) + features[:, :, :1])
+        scores: Array = self._linear("decoder.output", self._norm("decoder.norm", rows)) + features[:, :, :1]
+        return 2 * scores

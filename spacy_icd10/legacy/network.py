@@ -23,6 +23,7 @@ class FirstNetwork(ParallelNetwork):
     """Codes with the weights that format 1 saved. Trained from nothing, it is today's network."""
 
     saved: State | None = None
+    _answers: dict[str, Answer]
 
     def start(self, material: Material) -> None:
         self.saved = None
@@ -55,7 +56,7 @@ class FirstNetwork(ParallelNetwork):
         self.saved = state if "merges" in state else None
         if self.saved:
             self.grammar, self.labels, self._decoder = grammar, state["labels"], Decoder(state, grammar)
-            self._answers: dict[str, Answer] = {}
+            self._answers = {}
         else:
             super().load(state, grammar)
 

@@ -128,7 +128,7 @@ def _reviewed(verdict: Verdict, result: Result) -> Verdict:
     reasons = [each for each in verdict.review if each.startswith(_OF_THE_TEXT)]
     reasons += review.of_codes(mentions, facts, cause, ())
     # The threshold was found without these deaths, which 0.2.0 always sent to a person.
-    if any(each.code in _MATERNAL for each in mentions):
+    if any(each and each.code in _MATERNAL for each in (*mentions, verdict.selection)):
         reasons.append("maternal death")
     if facts.age < 1 if facts.age is not None else any(each.code[0] == "P" for each in mentions):
         reasons.append("infant death")

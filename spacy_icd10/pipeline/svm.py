@@ -1,7 +1,7 @@
 """icd10_svm: scikit-learn's linear SVMs, standing in for `textcat_multilabel`."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from spacy.language import Language
@@ -10,7 +10,7 @@ from ..bridge.course import Course
 from ..bridge.support import term_codes
 from ..models.svm import COST, LEAST_WEIGHT, Example, Svm
 from ..models.svm_features import features
-from ..models.values import Guess, State
+from ..models.values import Guess, State, Term
 from .annotations import ASSIGNS, SCORE_WEIGHTS
 from .component import GetExamples
 from .dictionary import DictionaryMatcher
@@ -113,6 +113,11 @@ class SvmClassifier(Proposer):
                 repeated = [match[0] for each in matches for match in each if match[0] in lesson.allowed]
                 codes = dict.fromkeys([*lesson.codes, *repeated])
                 yield from [(own, codes)] * (count if is_whole else min(count, _MOST_REPEATS))
+
+    def term_examples(self, terms: Iterable[Term], dictionary: DictionaryMatcher | None) -> Iterator[Example]:
+        """Examples from terms that are normalised already."""
+        for words, codes, _ in terms:
+            yield self._features(words, dictionary.guess([words])[0] if dictionary else ()), codes
 
     def _features(self, phrase: str, matches: Sequence[Guess]) -> dict[str, int]:
         return features(self.grammar.words(phrase), matches, self.svm.groups)

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from math import ceil
 from pathlib import Path
 from random import Random
@@ -16,7 +16,6 @@ from thinc.api import Adam, fix_random_seed
 from ..batch.coder import Coder, load_pipeline
 from ..batch.loading import DEFAULT_MODEL, Model
 from ..bridge.course import Course
-from ..bridge.parsing import Parser
 from ..certificate import Form
 from ..codes.code_set import get_code_set
 from ..codes.scoring import Tally
@@ -52,6 +51,8 @@ _BATCH = 48
 _STEPS = 200
 _LEARN_RATE = 0.0003
 _TERMS_PER_STEP = 200
+_MOST_TERMS = 15_000
+_WEIGHT_AT_STAKE = 300.0  # of a term whose code the office gives differently elsewhere
 _DROPOUT = 0.05
 
 
@@ -108,7 +109,7 @@ def adapt(
 def _admit_codes(normalizer: Normalizer, records: Sequence[Coded]) -> None:
     """A certificate that is written in codes may use another edition's, which stage 2 converts."""
     known = normalizer.code_set
-    new = set()
+    new: set[str] = set()
     for each in records:
         text = each.certificate.to_text()
         codes = [c for c in (*each.codes, each.underlying) if c and not known.in_use(c, Form(text).year)]
@@ -142,6 +143,7 @@ def _adapt_stage1(nlp: Language, course: Course, epochs: int | None) -> None:
     ]
     changed, taught = _changed_codes(nlp, course, given), _changed_terms(course, given)
     logger.info("Coded differently here: %s.", " ".join(sorted(changed.union(*taught.values()))) or "nothing")
+    terms = _terms_to_keep(own, course, taught, changed)
     matcher = None
     for component in own:
         if isinstance(component, DictionaryMatcher):
@@ -150,9 +152,9 @@ def _adapt_stage1(nlp: Language, course: Course, epochs: int | None) -> None:
         elif isinstance(component, Calibrator):
             component.calibration = component.calibration.without(changed)
         elif isinstance(component, SvmClassifier):
-            component.svm = component.svm.refitted(list(component.examples(course, matcher)), changed)
+            examples = [*component.examples(course, matcher), *component.term_examples(terms, matcher)]
+            component.svm = component.svm.refitted(examples, changed)
         elif isinstance(component, EncoderDecoder):
-            terms = _terms_to_keep(matcher.dictionary.entries if matcher else {}, changed, course.parser)
             component.model = _fine_tuned(component.model, course, terms, epochs)
         elif isinstance(component, _Teachable):
             component.teach(taught)
@@ -189,15 +191,29 @@ def _changed_terms(course: Course, given: Sequence[set[str]]) -> Entries:
     }
 
 
-def _terms_to_keep(entries: Mapping[str, tuple[str, ...]], changed: set[str], parser: Parser) -> list[Term]:
-    """The dictionary's entries, spelled out again. Without them, the network forgets rare causes."""
-    known = parser.vocabulary.known
-    commonest_last = " ".join(sorted(known, key=known.__getitem__))
-    forms = {word.stem: word.form for word in parser.grammar.words(commonest_last)}
+def _terms_to_keep(
+    own: Sequence[Component], course: Course, taught: Entries, changed: set[str]
+) -> list[Term]:
+    """Dictionary entries spelled out again, with the codes that the pipeline gives them now.
+
+    Without them the models forget rare causes, and a correction to one phrase spreads to all like it.
+    """
+    entries = next((each.dictionary.entries for each in own if isinstance(each, DictionaryMatcher)), {})
+    grammar, known = course.parser.grammar, course.parser.vocabulary.known
+    forms = {word.stem: word.form for word in grammar.words(" ".join(sorted(known, key=known.__getitem__)))}
+    at_stake = changed.union(*(entries.get(key, ()) for key in taught))
+    keys = Random(0).sample(list(entries), min(_MOST_TERMS, len(entries)))
+    keys += [key for key, codes in entries.items() if not at_stake.isdisjoint(codes)]
+    is_taught = Dictionary(taught)
+    phrases = (" ".join([forms.get(stem, stem) for stem in key.split()]) for key in keys)
+    outcomes = run(own, course.coded[:1], [each for each in phrases if not is_taught(grammar.words(each))])[
+        "outcomes"
+    ]
     return [
-        Term(" ".join(forms.get(stem, stem) for stem in key.split()), codes)
-        for key, codes in entries.items()
-        if len(codes) == 1 and codes[0] not in changed
+        Term(words, codes, 1.0 if at_stake.isdisjoint(codes) else _WEIGHT_AT_STAKE)
+        for words, outcome in outcomes.items()
+        if words not in course.coded[0].parsed.coded()
+        and (codes := tuple(each.code for each in outcome.given))
     ]
 
 

@@ -31,7 +31,7 @@ def cleaned(nlp: Language, **meta: Any) -> Language:
     )
     if not all(isinstance(component, Component) for _, component in nlp.components):
         copy.vocab.vectors, copy.vocab.lookups = nlp.vocab.vectors, nlp.vocab.lookups  # others may need them
-    copy.tokenizer.from_bytes(nlp.tokenizer.to_bytes(exclude=["vocab"]), exclude=["vocab"])  # type: ignore[attr-defined]
+    copy.tokenizer.from_bytes(nlp.tokenizer.to_bytes(exclude=["vocab"]), exclude=["vocab"])  # type: ignore[union-attr]
     originals = dict(nlp.components)
     for name, component in copy.components:
         if hasattr(component, "from_bytes"):
