@@ -28,7 +28,7 @@ from ..models.values import Term
 from ..mortality.record_axis import RecordAxis
 from ..pipeline.calibrator import Calibrator
 from ..pipeline.combiner import Combiner
-from ..pipeline.component import components
+from ..pipeline.component import Component, components
 from ..pipeline.dictionary import DictionaryMatcher, Entries
 from ..pipeline.encoder_decoder import EncoderDecoder
 from ..pipeline.judge import run
