@@ -83,7 +83,7 @@ def trace(verdict: Verdict) -> list[str]:
     if verdict.rule == LEARNED:
         steps.append(
             f"{LEARNED}: the rules give {verdict.selection.code}, and the learned selector overruled them "
-            f"with {verdict.underlying}, as official coders did on like certificates"
+            f"with {verdict.underlying}"
         )
     elif verdict.underlying != verdict.selection.code:
         steps.append(f"the office writes {verdict.selection.code} as {verdict.underlying}")
