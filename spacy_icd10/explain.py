@@ -187,9 +187,11 @@ def _underlying(verdict: Verdict) -> Rows:
     if not verdict.underlying:
         return
     yield verdict.underlying, f"{verdict.confidence or 0:.1%}", title(verdict.underlying)
+    shares = {code: f"{share:.1%}" for code, share in verdict.runners_up}
     if verdict.selection and verdict.rule == LEARNED:
-        yield verdict.selection.code, "", f"by the rules, and overruled: {title(verdict.selection.code)}"
-    yield from ((code, f"{share:.1%}", f"runner-up: {title(code)}") for code, share in verdict.runners_up)
+        ruled = verdict.selection.code
+        yield ruled, shares.pop(ruled, ""), f"by the rules, and overruled: {title(ruled)}"
+    yield from ((code, share, f"runner-up: {title(code)}") for code, share in shares.items())
     yield "rule", "", verdict.rule
     yield from (("", "", step) for step in trace(verdict))
 
