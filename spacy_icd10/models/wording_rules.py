@@ -7,14 +7,53 @@ from msgspec.structs import replace
 from ..codes import external
 from ..codes.spelling import Ranges
 from ..text.grammar import Grammar
-from ..text.words import Word
+from ..text.words import Word, trim
 from .dictionary import Dictionary
-from .values import Decision, Outcome
+from .values import Decision, Outcome, Proposal
 
 RULE = "rule"  # the source of a code that a rule made
 OVERRIDE = "override"
 
 _ALWAYS_CODED = Ranges("T36-T50, T56")  # drugs, and lithium. Alcohol may be only a history of use.
+# Poisonings and aspirations go with any other event.
+_MECHANISMS = Ranges("V01-W77, W81-X39, X70-X83, X91-Y08, Y20-Y33, Y35")
+_LEAST_FOR_A_TERM = 0.5
+_FOR_AN_EVENTS_WORD = 0.9
+_SURE = 0.95
+
+
+def whole_term(outcome: Outcome, words: Sequence[Word], matches: Sequence[Proposal]) -> Outcome:
+    """A phrase that is a term of the dictionary is never left without a code."""
+    span = trim(words, 0, len(words) - 1)
+    whole = [each for each in matches if span and each.first <= span[0] and span[1] <= each.last]
+    given = tuple(
+        Decision(each.code, _LEAST_FOR_A_TERM, each.first, each.last, RULE, "the phrase is a known term")
+        for each in whole
+    )
+    codes = {each.code for each in given}
+    return Outcome(given, tuple(each for each in outcome.refused if each.code not in codes))
+
+
+def one_event(outcome: Outcome) -> Outcome:
+    """A phrase tells of one event, unless the models are sure of more. The likeliest stands."""
+    events = [each for each in outcome.given if each.code >= "V" and each.code in _MECHANISMS]
+    if len(events) < 2:
+        return outcome
+    best = max(events, key=lambda each: (each.probability, each.code))
+    others = [each for each in events if each is not best and each.probability < _SURE]
+    return Outcome(
+        tuple(each for each in outcome.given if each not in others),
+        (*(replace(each, reason=f"{best.code} is the likelier event") for each in others), *outcome.refused),
+    )
+
+
+def named_event(given: Sequence[Decision], phrase: str, grammar: Grammar) -> tuple[Decision, ...]:
+    """Words such as "fell" give their event's unspecified code, where the models give it none."""
+    match = grammar.event_words.search(phrase)
+    if match is None or any(each.code >= "V" and each.code in _MECHANISMS for each in given):
+        return ()
+    at, code = phrase.count(" ", 0, match.start()), (match.lastgroup or "").replace("_", ".")
+    return (Decision(code, _FOR_AN_EVENTS_WORD, at, at, RULE, "the words name the event"),)
 
 
 def named_drugs(given: Sequence[Decision], words: Sequence[Word], drugs: Dictionary) -> tuple[Decision, ...]:

@@ -8,6 +8,7 @@ from ..codes.code_set import CodeSet
 from ..coding import Query
 from . import queries, review
 from .edits import Dropped, Origin, apply_edits
+from .edits.events import against_the_manner
 from .mentions import Mention
 from .record_axis import LeftOut, RecordAxis, RecordCode
 from .reliability import Reliability
@@ -42,6 +43,7 @@ class Edited(NamedTuple):
     invalid: tuple[str, ...]  # written codes that the code set has nothing for
     facts: Facts
     ruled: Ruled | None
+    overruled: str | None  # an event whose stated intent gave way to the manner
 
 
 def coarsened(facts: Facts) -> Facts:
@@ -56,10 +58,11 @@ def edit_and_select(mentions: Sequence[Mention], facts: Facts, code_set: CodeSet
     if dropped:
         written = (mentions[each.index].code for each in dropped if mentions[each.index].is_written)
         invalid = tuple(dict.fromkeys(code for code in written if not code_set.convert(code, facts.year)))
+    overruled = None if edited is mentions else against_the_manner(mentions, facts.manner)
     mentions = tuple(edited)
     selection = select(mentions, facts, code_set)
     ruled = selection and Ruled(mentions, facts, selection, code_set)
-    return Edited(mentions, tuple(origins), tuple(dropped), invalid, facts, ruled)
+    return Edited(mentions, tuple(origins), tuple(dropped), invalid, facts, ruled, overruled)
 
 
 class Judge:
@@ -76,7 +79,7 @@ class Judge:
         return [self._judge(each, own, code_set) for each, own in zip(edited, chances)]
 
     def _judge(self, edited: Edited, chances: Chances, code_set: CodeSet) -> Judgement:
-        mentions, origins, dropped, invalid, facts, ruled = edited
+        mentions, origins, dropped, invalid, facts, ruled, overruled = edited
         underlying, selection, reliability = None, None, 0.0
         parts: tuple[int, ...] = ()
         if ruled:
@@ -96,6 +99,6 @@ class Judge:
             parts,
             chances,
             reliability,
-            tuple(review.of_codes(mentions, facts, underlying, invalid)),
+            tuple(review.of_codes(mentions, facts, underlying, invalid, overruled)),
             queries.of_codes(mentions, underlying, selection),
         )

@@ -15,6 +15,8 @@ _LEAST_GAIN = 3  # certificates mended, less those spoiled
 _MENDED_FOR_EACH_SPOILED = 2
 # Official coders take these from words that a certificate may lack, so no other code becomes one.
 _NEVER_MADE = Ranges("F11-F19, S00-Y98")
+# The edits settle these. The labels lack some of them, as X59 is no lesson for stage 1.
+_NEVER_REWRITTEN = Ranges("S00-T13, T15-T49, T51-T79, T90-T97, V01-Y36, Y85-Y87")
 
 Example = tuple[tuple[Mention, ...], frozenset[str], str | None]  # mentions, record codes, underlying cause
 _Condition = tuple[str, str]  # the other code, and its relation
@@ -37,7 +39,7 @@ def _uses(axis: RecordAxis, example: Example) -> Iterator[tuple[str, _Use]]:
     codes = merged(mentions)
     present = {each.code for each in codes}
     for own in codes:
-        if own.code == underlying:
+        if own.code == underlying or own.code in _NEVER_REWRITTEN:
             continue
         mention = mentions[own.mentions[0]]
         conditions = {

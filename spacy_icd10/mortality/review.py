@@ -93,9 +93,16 @@ def _conflicting(underlying: str, mentions: Sequence[Mention]) -> str | None:
 
 
 def of_codes(
-    mentions: Sequence[Mention], facts: Facts, underlying: str | None, invalid: Sequence[str]
+    mentions: Sequence[Mention],
+    facts: Facts,
+    underlying: str | None,
+    invalid: Sequence[str],
+    overruled: str | None = None,
 ) -> list[str]:
-    """The reasons that follow from the edited codes and the facts."""
+    """The reasons that follow from the edited codes and the facts.
+
+    `overruled` is an event whose words state another intent than the manner.
+    """
     found, manner = [f"invalid code: {code}" for code in invalid], facts.manner
     if not mentions:
         found.append("no cause found")
@@ -115,6 +122,8 @@ def of_codes(
             found.append("external cause without a manner")
     elif underlying and contradicts(underlying, manner):
         found.append(f"cause contradicts the manner: {underlying}, {manner}")
+    elif overruled:
+        found.append(f"cause contradicts the manner: {overruled}, {manner}")
     if underlying and underlying >= "V" and (other := _conflicting(underlying, mentions)):
         found.append(f"conflicting mechanisms: {underlying} and {other}")
     return found

@@ -17,7 +17,7 @@ from ..models import stacking
 from ..models.choice import choose, with_evidence
 from ..models.dictionary import Dictionary
 from ..models.values import Outcome, Proposal, State, Term
-from ..models.wording_rules import named_drugs, overridden, stated_intent
+from ..models.wording_rules import named_drugs, named_event, one_event, overridden, stated_intent, whole_term
 from .annotations import ASSIGNS, SCORE_WEIGHTS
 from .calibrator import Calibrator
 from .component import Component, GetExamples
@@ -25,7 +25,7 @@ from .dictionary import DictionaryMatcher, spell_terms
 from .judge import Judge, run
 from .normalizer import Normalizer
 from .phrase_cache import Proposed, answers
-from .proposer import Proposer
+from .proposer import DICTIONARY, Proposer
 from .work import Work
 
 METHODS = ("union", "intersection", "learned")
@@ -195,8 +195,12 @@ class Combiner(Judge):
     ) -> Outcome:
         words = self.grammar.words(phrase)
         chosen = choose(candidates.values(), self.threshold, self.fallback_threshold)
+        if self.rules and self.method == "learned" and len(chosen.given) != 1:
+            matches = [each for each in proposals if each.source == DICTIONARY]
+            chosen = one_event(chosen) if chosen.given else whole_term(chosen, words, matches)
         given, refused = chosen.given, chosen.refused
         if self.rules:
+            given += named_event(given, phrase, self.grammar)
             given += named_drugs(given, words, self.drugs) + stated_intent(given, phrase, self.grammar)
         outcome = Outcome(with_evidence(given, words, proposals), refused)
         return overridden(outcome, words, self.overrides) if self.overrides.entries else outcome

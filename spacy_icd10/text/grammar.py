@@ -54,7 +54,8 @@ class Grammar:
         self.due_to, self.gives_rise = (_unwrapped(data[key]) for key in ("due_to", "gives_rise"))
         self.lists: str = _unwrapped(data["lists"])
         self.connector_cues = self.links | _set(data["connector_cues"]) | {PUNCTUATION}
-        self.loose_links, self.events = _set(data["loose_links"]), _set(data["events"])
+        self.loose_links, self.vehicles = _set(data["loose_links"]), _set(data.get("vehicles", ""))
+        self.events = _set(data["events"]) | self.vehicles
         self.shared_heads, self.sharing_words = _set(data["shared_heads"]), _set(data["sharing_words"])
         self.dependent = self.sharing_words | _set(data["dependent"]) | self.fillers | self.stop
         self.adjective = re.compile(data["adjective"])
@@ -73,6 +74,8 @@ class Grammar:
         self.remote, self.primary, self.intent = (
             re.compile(_unwrapped(data[key])) for key in ("remote", "primary", "intent")
         )
+        self.event_words = re.compile(_unwrapped(data.get("event_words", "(?!)")))
+        self.poisoning_words, self.use_words = (_set(data.get(key, "")) for key in ("poisoning", "use"))
         self.who_wordings: dict[str, list[tuple[re.Pattern[str], str]]] = {}
         for pattern, codes, who_code in data.get("who_wordings", ()):
             for code in codes.split():

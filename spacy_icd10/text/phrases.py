@@ -80,7 +80,7 @@ class Splitter:
         )
         self._directions: Memo[str, int] = Memo(self._direction)
         self._is_dependent: Memo[str, bool] = Memo(self._cannot_stand_alone)
-        self._cues = grammar.connector_cues | grammar.assertion_cues
+        self._cues = grammar.connector_cues | grammar.assertion_cues | grammar.events
         self._items: Memo[str, Phrase | None] = Memo(self._item)
 
     def __call__(self, text: str, is_narrative: bool = False) -> tuple[Phrase, ...]:
@@ -232,6 +232,8 @@ class Splitter:
             is_causal = self._directions[piece.connector] != 0
             if not groups or piece.end - groups[-1][0].start > _LONGEST_JOINED:
                 joins = False
+            elif self._names_its_drugs(forms, groups[-1][0].start, piece):
+                joins = True
             elif is_open:
                 joins = not is_causal
             elif leans[index]:
@@ -244,6 +246,17 @@ class Splitter:
                 groups.append([piece])
             is_open = leans[index] and (is_open or not joins)
         return groups
+
+    def _names_its_drugs(self, forms: list[str], start: int, piece: _Piece) -> bool:
+        """Whether a piece tells which drugs took part in the poisoning that begins at `start`."""
+        grammar, before = self.grammar, forms[start : piece.start]
+        if grammar.poisoning_words.isdisjoint(before):
+            return False
+        own = forms[piece.start : piece.end]
+        others = [form for form in own if not self._is_dependent[form]]
+        if self._substances.isdisjoint(before):
+            return not others or (not self._substances.isdisjoint(own) and grammar.use_words.isdisjoint(own))
+        return not self._substances.isdisjoint(own) and grammar.use_words.issuperset(others)
 
     def _leans_back(self, forms: list[str], pieces: list[_Piece], leans: list[bool], index: int) -> bool:
         """Whether words that name nothing belong to what precedes them, and not to a head that follows."""
@@ -261,11 +274,13 @@ class Splitter:
     def _continues(self, forms: list[str], start: int, piece: _Piece) -> bool:
         """Whether a piece goes on with the event or the term that begins at `start`."""
         grammar = self.grammar
-        if piece.connector[:-1] in grammar.loose_links and not grammar.events.isdisjoint(
-            forms[start : piece.start]
+        connector, events = piece.connector[:-1], grammar.events
+        if not events.isdisjoint(forms[start : piece.start]) and (
+            connector in grammar.loose_links
+            or (connector == PUNCTUATION and not grammar.vehicles.isdisjoint(forms[piece.start : piece.end]))
         ):
             return True
-        return piece.connector != f"{PUNCTUATION} " and (
+        return connector != PUNCTUATION and (
             junction(" ".join(forms[start : piece.end]), self.normalizer) in self._junctions
         )
 

@@ -18,8 +18,8 @@ from .tables import Codes
 __all__ = ["Dropped", "Origin", "apply_edits"]
 
 # What a code may call for. Most certificates call for nothing, and these flags show that at once.
-_FOREIGN, _HARM, _OBSTETRIC, _PERINATAL, _BLEEDING, _MAY_BE_LATE, _LUNG, _SITE, _PRIMARY = (
-    1 << n for n in range(9)
+_FOREIGN, _HARM, _OBSTETRIC, _PERINATAL, _BLEEDING, _MAY_BE_LATE, _LUNG, _SITE, _PRIMARY, _NO_CAUSE = (
+    1 << n for n in range(10)
 )
 _ALWAYS = _FOREIGN | _HARM | _OBSTETRIC | _PERINATAL
 _CANCERS = _LUNG | _SITE | _PRIMARY
@@ -29,6 +29,7 @@ _FLAGGED = (
     (_PERINATAL, Codes("P00-P96")),
     (_BLEEDING, injuries.TRAUMATIC_FORMS),
     (_MAY_BE_LATE, sequelae.DISEASES),
+    (_NO_CAUSE, Codes("R99")),
     (_LUNG, cancers.LUNG),
     (_PRIMARY, cancers.OTHER_PRIMARIES),
 )
@@ -74,6 +75,7 @@ def apply_edits(
     if (
         flags & _ALWAYS
         or (flags & _MAY_BE_LATE and is_dated)
+        or (flags & _NO_CAUSE and len(mentions) > 1)
         or (flags & _BLEEDING and facts.manner in _MANNERS)
         or (flags & _CANCERS).bit_count() > 1
         or (age is not None and age < 1)
@@ -97,6 +99,9 @@ def apply_edits(
 
 def _edit(draft: Draft, flags: int) -> None:
     facts = draft.facts
+    if flags & _NO_CAUSE and any(entry.code != "R99" for entry in draft.entries):
+        for entry in draft.worded(("R99",)):
+            draft.drop(entry, "it says nothing beside a stated cause")
     if facts.age < 1 if facts.age is not None else flags & _PERINATAL:
         infants.infant_forms(draft)
     if flags & _PERINATAL and (facts.age is None or facts.age >= 1):
@@ -121,6 +126,7 @@ def _edit_injuries(draft: Draft) -> None:
     intent, why = events.find_intent(draft)
     injuries.make_traumatic(draft)
     injuries.make_pathological(draft)
+    injuries.tell_heat_from_cold(draft)
     sequelae.late_injuries(draft)
     poisonings.follow_substances(draft, intent)
     events.merge_events(draft, intent)

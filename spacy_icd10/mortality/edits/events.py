@@ -1,8 +1,11 @@
 """One event from its several mentions, with the intent that the manner of death gives it."""
 
+from collections.abc import Sequence
+
 from ...certificate import PART2
 from ...codes import external
 from ...codes.external import intent_of, with_intent
+from ..mentions import Mention
 from .draft import Draft, Entry
 from .injuries import ASPIRATIONS, EVENTS, INCIDENTAL, LATE_EVENTS, POISONINGS, TRAUMA
 from .poisonings import SUBSTANCES
@@ -45,6 +48,12 @@ _SAYS_MORE = [
 ]
 _OCCUPANTS = Codes("V10-V79")
 _UNKNOWN_VICTIM = Codes("V87.0-V87.8 V89.2 V89.9 V99")
+# An event whose words state no intent has an accident's code.
+_FITTING_WORDS = {
+    "accident": ("accident",),
+    "suicide": ("accident", "suicide"),
+    "homicide": ("accident", "homicide", "legal intervention", "war"),
+}
 _INTENT_MARKS = ("legal intervention", "war", "suicide", "homicide", "undetermined")
 
 
@@ -58,6 +67,14 @@ def find_intent(draft: Draft) -> tuple[str, str]:
         return manner, f"the manner is {manner}"
     intent = next((intent for intent in _INTENT_MARKS if intent in stated), "accident")
     return intent, f"the certificate states {intent}"
+
+
+def against_the_manner(mentions: Sequence[Mention], manner: str | None) -> str | None:
+    """An event whose words state another intent than the manner, which the edits then give it."""
+    if manner not in _FITTING_WORDS:
+        return None
+    events = (each for each in mentions if each.slot != PART2 and not each.is_written and each.code in EVENTS)
+    return next((each.code for each in events if intent_of(each.code) not in _FITTING_WORDS[manner]), None)
 
 
 def merge_events(draft: Draft, intent: str) -> None:

@@ -24,6 +24,9 @@ _SUFFOCATIONS = Codes("W75-W77 W81-W84 X70 X91 Y20")
 _FRACTURES = Codes(external.FRACTURES)
 _WEAK_BONES = Forms("M80-M81 > M80.9; C40-C41 C79.5 C90.0 M83 M84.4 M88 > M84.4")
 _CARE = Codes("Y40-Y84 Y88 U12")
+_REACTIONS = Codes("T78")
+_CORROSIONS = Codes("T27-T28 T30.4-T30.7 T32")
+_HEAT, _COLD = Codes("T67"), Codes("T33-T35 T68")
 _MISADVENTURES = Codes("Y60-Y69")
 _LATE_INJURIES = Codes("T90-T97 T98.0-T98.2")
 # Injuries whose name is also that of their mechanism.
@@ -86,6 +89,13 @@ def make_pathological(draft: Draft) -> None:
             draft.drop(entry, "the fracture is pathological")
 
 
+def tell_heat_from_cold(draft: Draft) -> None:
+    """Bare "exposure" is coded as cold. Beside a heat stroke it was heat."""
+    if draft.having(_HEAT) and not draft.having(_COLD):
+        for entry in draft.worded(("T69.9", "X31")):
+            draft.recode(entry, "X30" if entry.code == "X31" else "T67.9", "the harm was done by heat")
+
+
 def add_missing_events(draft: Draft) -> None:
     """Every injury has an external cause. Where no words give one, it is the unspecified one."""
     # Part I before Part II, and its lowest injury first: the event began the sequence.
@@ -106,9 +116,15 @@ def add_missing_events(draft: Draft) -> None:
 
 def _has_event(draft: Draft, injury: Entry) -> bool:
     events = draft.having(EVENTS)
-    if injury.is_written or injury.code in INCIDENTAL:
+    if injury.is_written:
         return bool(events or draft.having(_CARE))
-    is_corrosion = "T27" <= injury.code < "T33"
+    if injury.code in _REACTIONS and draft.facts.manner not in external.ALL_INTENTS and draft.beneath(injury):
+        return True  # a disease, such as a burst cyst, set it off
+    if injury.slot < PART2:  # an intoxication in Part II only contributed
+        events = [event for event in events if event.slot != PART2 or event.code not in POISONINGS]
+    if injury.code in INCIDENTAL:
+        return bool(events or draft.having(_CARE))
+    is_corrosion = injury.code in _CORROSIONS
     return bool(draft.having(_MISADVENTURES)) or any(
         is_corrosion
         if event.code in POISONINGS

@@ -41,6 +41,12 @@ def _years(draft: Draft, entry: Entry) -> float:
     return intervals[entry.slot] if entry.slot in intervals else max(above, default=0)
 
 
+def _caused_something_old(draft: Draft, entry: Entry) -> bool:
+    return entry.slot < PART2 and any(
+        other.is_remote and other.level < entry.level for other in draft.entries
+    )
+
+
 def late_diseases(draft: Draft) -> None:
     for entry in draft.worded(DISEASES):
         years = 0 if entry.code in _CHRONIC else _years(draft, entry)
@@ -88,7 +94,9 @@ def _is_late(draft: Draft, entry: Entry) -> bool:
     if entry.is_remote or entry.code in LATE_EVENTS or "T90" <= entry.code < "T99":
         return True
     # Years beside a poisoning are those of the habit, and not of the dose that killed.
-    return bool(draft.facts.intervals) and not _is_poison(entry) and _years(draft, entry) >= 1
+    return not _is_poison(entry) and (
+        _caused_something_old(draft, entry) or (bool(draft.facts.intervals) and _years(draft, entry) >= 1)
+    )
 
 
 def _same_sequence(harms: list[Entry], late: list[Entry]) -> list[Entry]:
