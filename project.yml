@@ -178,7 +178,7 @@ commands:
     no_skip: true
     script:
       - >-
-        python -m spacy_icd10 workflow ship training/fr/model-best fr_icd10/fr_icd10 configs/fr_card.json
+        python -m spacy_icd10 workflow ship training/fr/model-best fr_icd10 configs/fr_card.json
         metrics/fr.json --unless "${vars.train}"
     deps: [training/fr/model-best, configs/fr_card.json, metrics/fr.json]
 
