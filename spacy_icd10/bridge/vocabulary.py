@@ -50,10 +50,12 @@ def from_terms(parser: Parser, terms: Sequence[Term]) -> Vocabulary:
 def _is_one_cause(words: str, phrases: Mapping[str, Term]) -> bool:
     """An index also has "anxiety depression", whose words a certifier lists as two causes."""
     term, forms = phrases[words], words.split()
+    if term.weight >= _TRUSTED:
+        return len(term.codes) == 1 or term.codes[0] >= "S"
     if len(term.codes) != 1 or term.codes[0] >= "S" or term.weight < _NEAR_THE_TOP:
         return False
     halves = ((" ".join(forms[:cut]), " ".join(forms[cut:])) for cut in range(1, len(forms)))
-    return term.weight >= _TRUSTED or not any(
+    return not any(
         all(half in phrases and phrases[half].weight >= _TRUSTED for half in pair) for pair in halves
     )
 
