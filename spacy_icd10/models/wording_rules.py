@@ -17,6 +17,7 @@ OVERRIDE = "override"
 _ALWAYS_CODED = Ranges("T36-T50, T56")  # drugs, and lithium. Alcohol may be only a history of use.
 # Poisonings and aspirations go with any other event.
 _MECHANISMS = Ranges("V01-W77, W81-X39, X70-X83, X91-Y08, Y20-Y33, Y35")
+_ANY_FIREARM = ("W34", "X74", "X95")
 _LEAST_FOR_A_TERM = 0.5
 _FOR_AN_EVENTS_WORD = 0.9
 _SURE = 0.95
@@ -48,11 +49,14 @@ def one_event(outcome: Outcome) -> Outcome:
 
 
 def named_event(given: Sequence[Decision], phrase: str, grammar: Grammar) -> tuple[Decision, ...]:
-    """Words such as "fell" give their event's unspecified code, where the models give it none."""
-    match = grammar.event_words.search(phrase)
-    if match is None or any(each.code >= "V" and each.code in _MECHANISMS for each in given):
+    """Words such as "fell" or "pistol" give their event, where the models give none, or a vaguer firearm."""
+    if grammar.event_words.search(phrase) is None:
         return ()
+    match = min(grammar.event_words.finditer(phrase), key=lambda match: match.lastgroup or "")
     at, code = phrase.count(" ", 0, match.start()), (match.lastgroup or "").replace("_", ".")
+    vaguer = _ANY_FIREARM if code in ("W32", "W33") else ()
+    if any(each.code in _MECHANISMS and each.code not in vaguer for each in given):
+        return ()
     return (Decision(code, _FOR_AN_EVENTS_WORD, at, at, RULE, "the words name the event"),)
 
 

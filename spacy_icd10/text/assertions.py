@@ -14,6 +14,11 @@ NAMED = "named"  # as in a vaccine, a test or a lockdown
 DURATION = "duration"  # no cause, but how long the phrase before it lasted
 
 
+def _ends_list(initials: Sequence[str]) -> bool:
+    """A list ends with its sentence. After a colon, semicolons may part its items in place of commas."""
+    return initials[-1] in ".)" or (initials[-1] == ";" and ("," in initials or ":" not in initials))
+
+
 def stretches(
     forms: Sequence[str], initials: Sequence[str], grammar: Grammar
 ) -> Iterator[tuple[int, int, str]]:
@@ -27,7 +32,7 @@ def stretches(
         for match in () if cues.isdisjoint(forms) else pattern.finditer(joined):
             start = joined.count(" ", 0, match.start())
             for index in range(start, start + match[0].count(" ")):
-                if assertion == FAMILY and initials[index] in ";.)":  # its list ends with the sentence
+                if assertion == FAMILY and _ends_list(initials[start : index + 1]):
                     break
                 if labels[index] == PRESENT:
                     labels[index] = assertion

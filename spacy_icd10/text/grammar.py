@@ -70,7 +70,7 @@ class Grammar:
                 pattern = pattern.replace(name, part)
             self.assertions.append((rule["is"], _set(rule["cues"]), re.compile(rf"(?<!\S)(?:{pattern})")))
         self.assertion_cues = frozenset(chain.from_iterable(cues for _, cues, _ in self.assertions))
-        self.long_ago = re.compile(data["long_ago"])
+        self.long_ago, self.since = re.compile(data["long_ago"]), _set(data.get("since", ""))
         self.remote, self.primary, self.intent = (
             re.compile(_unwrapped(data[key])) for key in ("remote", "primary", "intent")
         )

@@ -171,9 +171,9 @@ class Splitter:
             if assertion != PRESENT:
                 words = " ".join(forms[start:end])
                 if assertion == DURATION and grammar.long_ago.search(words):
-                    if phrases and phrases[-1].assertion == PRESENT:
+                    is_long_ago = not phrases or not grammar.since.isdisjoint(forms[end : end + 1])
+                    if not is_long_ago and phrases[-1].assertion == PRESENT:
                         phrases[-1] = replace(phrases[-1], assertion=REMOTE)
-                    is_long_ago = not phrases
                 phrases.append(Phrase(words, tuple(offsets[start:end]), assertion, depth))
                 continue
             pieces = self._pieces(forms, start, end)

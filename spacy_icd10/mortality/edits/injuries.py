@@ -57,6 +57,8 @@ def _follows_force(draft: Draft, entry: Entry) -> bool:
     nearest = next((other for other in beneath if other in forces or other.code in _NATURAL_BLEEDING), None)
     if nearest in forces:
         return True
+    if not forces and any(other.code in _CARE for other in beneath):
+        return False  # as under warfarin
     is_external = draft.facts.manner in external.ALL_INTENTS
     if entry.code in _UNDER_THE_SKULL and (is_external or (forces and entry.slot != PART2)):
         return True
