@@ -161,7 +161,8 @@ def _proposals(work: Work) -> Rows:
 
 def _given(result: Result) -> Rows:
     origins = result.verdict.origins
-    for (code, _, _, evidence), (_, parts, merge) in zip(result.codes(), result.verdict.codes):
+    for (code, _, _, evidence), own in zip(result.codes(), result.verdict.codes):
+        parts, merge = own.mentions, own.reason
         yield code, title(code)
         for each in evidence:
             decision = each[2]
@@ -179,8 +180,7 @@ def _left_out(work: Work, result: Result) -> Rows:
     for dropped in verdict.dropped:
         evidence = result.evidence[dropped.index]
         yield evidence[2].code, f"{_quoted(evidence, result)}: {dropped.reason}"
-    for index, reason in verdict.left_out:
-        yield verdict.mentions[index].code, reason
+    yield from ((verdict.mentions[each.mention].code, each.reason) for each in verdict.left_out)
 
 
 def _underlying(verdict: Verdict) -> Rows:

@@ -14,11 +14,9 @@ from ..memo import Memo
 from ..models.alignment import FEWEST_CERTIFICATES, Strengths, mine_terms, strengths, term_keys
 from ..models.dictionary import Dictionary
 from ..models.values import Decision, Lesson, Outcome
-from ..mortality.edits import Origin, apply_edits
-from ..mortality.mentions import Mention
+from ..mortality.judging import Edited, edit_and_select
 from ..mortality.record_axis import RecordAxis, parts_of
-from ..mortality.record_mining import mine
-from ..mortality.rules import select
+from ..mortality.record_mining import mine, record_example
 from ..mortality.verdict import Reading
 from ..text.words import CONTENT, Word
 from .parsing import Parsed, Parser
@@ -165,9 +163,7 @@ class Course:
             )
 
         outcomes: Memo[str, Outcome] = Memo(outcome, 10**6)
-        edited = (
-            (self._edited(each, outcomes)[1], frozenset(each.codes), each.underlying) for each in self.coded
-        )
+        edited = (record_example(self._edited(each, outcomes)[1], each.codes) for each in self.coded)
         return outcomes, mine(RecordAxis(), edited)
 
     def _unmerged(self, key: str, mined: tuple[str, ...], strength: Mapping[str, float]) -> tuple[str, ...]:
@@ -190,14 +186,11 @@ class Course:
         beside = [code for code in mined if code in usual or strength[code] + max(rare) > 1.1]
         return tuple(dict.fromkeys(beside + usual))
 
-    def _edited(
-        self, each: LabelledCertificate, outcomes: Mapping[str, Outcome]
-    ) -> tuple[Reading, tuple[Mention, ...], Sequence[Origin]]:
+    def _edited(self, each: LabelledCertificate, outcomes: Mapping[str, Outcome]) -> tuple[Reading, Edited]:
         parser = self.parser
         own = {words: outcomes[words] for words in each.parsed.coded()}
         reading = read(each.parsed, own, parser.grammar, "")[0]
-        edited, origins = apply_edits(reading.mentions, reading.facts, parser.code_set)
-        return reading, tuple(edited), origins
+        return reading, edit_and_select(reading.mentions, reading.facts, parser.code_set)
 
     def entity_codes(self, each: LabelledCertificate) -> tuple[str, ...]:
         """The codes that the lines earn by themselves: the record axis with its edits and merges undone."""
@@ -210,21 +203,22 @@ class Course:
 
     def _undo(self, each: LabelledCertificate) -> tuple[str, ...]:
         outcomes, record_axis = self._first_guess
-        reading, edited, origins = self._edited(each, outcomes)
+        reading, judged = self._edited(each, outcomes)
+        edited, origins = judged.mentions, judged.origins
         stated, chances = reading.mentions, reading.doubts.probabilities
-        selection = select(edited, each.parsed.facts, self.parser.code_set)
+        selection = judged.ruled.selection if judged.ruled else None
         is_linked = selection is not None and selection.code == each.underlying
         underlying, made_from = (selection.code, selection.parts) if selection and is_linked else (None, ())
         record, dropped = record_axis(edited, underlying, made_from, self.parser.code_set)
         gold = dict.fromkeys(each.codes)
-        parts = [part for code, own, _ in record if code in gold for part in own]
-        absorbed = [index for index, _ in dropped if edited[index].code not in gold]
+        parts = [part for own in record if own.code in gold for part in own.mentions]
+        absorbed = [own.mention for own in dropped if edited[own.mention].code not in gold]
         kept = dict.fromkeys(
             stated[n].code
             for index in parts + absorbed
             if (n := origins[index].index) is not None and (index in parts or chances[n] >= _SURE_ENOUGH)
         )
-        derived = {code for code, own, _ in record if own and code not in kept}
+        derived = {own.code for own in record if own.mentions and own.code not in kept}
         codes = [*kept, *(without_intent(code) for code in gold if code not in derived)]
         has_substance = any(code in external.SUBSTANCES for code in codes)
         return tuple(dict.fromkeys(code for code in codes if not (has_substance and code in POISONINGS)))

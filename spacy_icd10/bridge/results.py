@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from ..certificate import INJURY, PART2, slot_name
 from ..codes.code_set import CodeSet
 from ..coding import PlainCoding, written_line_codes
+from ..memo import Memo
 from ..models.wording_rules import OVERRIDE, RULE
 from ..mortality import review
 from ..mortality.edits import Dropped, Origin, apply_edits
@@ -15,6 +18,7 @@ from .parsing import Parsed
 from .reading import Evidence, place
 
 _WRITTEN_MERGES = RecordAxis()
+_FIELDS = Memo(slot_name)
 
 
 class Result(Value):
@@ -26,32 +30,33 @@ class Result(Value):
     def codes(self) -> Iterator[tuple[str, float, str, list[Evidence]]]:
         """Each record code with its probability, its source and the evidence of all its parts."""
         origins, evidence = self.verdict.origins, self.evidence
-        for code, parts, reason in self.verdict.codes:
-            index, edit = origins[parts[0]][:2]
-            if index is None:  # a tick box, and no words
-                yield code, 1.0, RULE, []
+        for each in self.verdict.codes:
+            origin = origins[each.mentions[0]]
+            if (index := origin.index) is None:  # a tick box, and no words
+                yield each.code, 1.0, RULE, []
                 continue
             own = [evidence[index]]
-            probability, source = own[0][2].probability, own[0][2].source
-            if reason or edit:
-                indices = [origins[part][0] for part in parts if reason] + [
-                    d.index for d in self.verdict.dropped if d.into == index
-                ]
-                own += [evidence[n] for n in dict.fromkeys(indices) if n not in (index, None)]
-            yield code, probability, RULE if (reason or edit) and source != OVERRIDE else source, own
+            decision = own[0][2]
+            if not (each.reason or origin.reason):
+                yield each.code, decision.probability, decision.source, own
+                continue
+            indices = [origins[part].index for part in each.mentions if each.reason]
+            indices += [dropped.index for dropped in self.verdict.dropped if dropped.into == index]
+            own += [evidence[n] for n in dict.fromkeys(indices) if n is not None and n != index]
+            yield each.code, decision.probability, OVERRIDE if decision.source == OVERRIDE else RULE, own
 
     def line_codes(self) -> dict[str, list[str]]:
         """The entity axis. Codes from the injury description join the lowest used line."""
         by_line: dict[int, list[str]] = {}
         for mention in self.verdict.mentions:
-            code, slot = mention[0], mention[1]
+            code, slot = mention.code, mention.slot
             if slot == INJURY:
                 slot = max([line[0] for line in self.parsed.lines if 0 <= line[0] < PART2], default=0)
             if slot not in by_line:
                 by_line[slot] = [code]
             elif code not in by_line[slot]:
                 by_line[slot].append(code)
-        return {slot_name(slot): by_line[slot] for slot in sorted(by_line)}
+        return {_FIELDS[slot]: by_line[slot] for slot in sorted(by_line)}
 
     def summary(self) -> tuple[object, ...]:
         """What a table with one row a certificate shows."""
@@ -61,7 +66,7 @@ class Result(Value):
                 overridden = " ".join([code for code, _, source, _ in self.codes() if source == OVERRIDE])
                 break
         return (
-            " ".join([each[0] for each in verdict.codes]),
+            " ".join([each.code for each in verdict.codes]),
             verdict.underlying,
             verdict.confidence,
             verdict.review,
@@ -100,17 +105,17 @@ class Result(Value):
 
 def without_selection(reading: Reading, code_set: CodeSet, rules: bool) -> Verdict:
     """The codes alone, for a pipeline that selects no underlying cause. `rules` edits and merges them."""
-    mentions, facts, doubts = reading
+    mentions, facts, doubts = reading.mentions, reading.facts, reading.doubts
     dropped: list[Dropped] = []
     if rules:
         changed, origins = apply_edits(mentions, facts, code_set, dropped)
         edited = tuple(changed)
-        codes, left_out = _WRITTEN_MERGES(edited, None, (), code_set, facts.year)
+        codes, left_out = _WRITTEN_MERGES(edited, None, (), code_set, facts)
     else:
         in_use = [
             (n, m, code) for n, m in enumerate(mentions) if (code := code_set.in_year(m.code, facts.year))
         ]
-        edited = tuple(mention._replace(code=code) for _, mention, code in in_use)
+        edited = tuple(replace(mention, code=code) for _, mention, code in in_use)
         origins = tuple(Origin(n, "" if code == m.code else "the code of that year") for n, m, code in in_use)
         first = {mention.code: index for index, mention in reversed(list(enumerate(edited)))}
         codes, left_out = tuple(RecordCode(c, (n,)) for c, n in sorted(first.items(), key=lambda p: p[1])), ()

@@ -79,7 +79,7 @@ class FirstUnderlyingCause(Kept, UnderlyingCause):
             if evidence and code_set.may_be_underlying(code)
         ]
         if not placed or selection is None:
-            return verdict._replace(underlying=None, confidence=None, runners_up=(), rule="", selection=None)
+            return replace(verdict, underlying=None, confidence=None, runners_up=(), rule="", selection=None)
         ranking = self.ranking.rank(placed, chances)
         cause, codes = ranking[0][2][0], verdict.codes
         candidates = [each.probability for each in (*outcome.given, *outcome.refused)]
@@ -97,7 +97,8 @@ class FirstUnderlyingCause(Kept, UnderlyingCause):
         ]
         others = sorted(others, key=lambda code: (-shares[code], code)) if confidence < _SURE else []
         doubt, total = 1 - confidence, sum(map(shares.__getitem__, others))
-        return verdict._replace(
+        return replace(
+            verdict,
             codes=codes,
             underlying=cause,
             confidence=confidence,
@@ -119,7 +120,7 @@ def _unmerged(result: Result) -> Result:
             left_out.append(LeftOut(n, "neither the words nor a manner give an external cause"))
         else:
             codes.setdefault(mention.code, RecordCode(mention.code, (n,)))
-    return replace(result, verdict=verdict._replace(codes=tuple(codes.values()), left_out=tuple(left_out)))
+    return replace(result, verdict=replace(verdict, codes=tuple(codes.values()), left_out=tuple(left_out)))
 
 
 def _reviewed(verdict: Verdict, result: Result) -> Verdict:
@@ -135,7 +136,8 @@ def _reviewed(verdict: Verdict, result: Result) -> Verdict:
     if cause and (confidence := verdict.confidence or 0.0) < (verdict.threshold or 0.0):
         reasons.append(review.low_confidence(cause, confidence, verdict.runners_up))
     abbreviations = [each for line in result.parsed.lines for each in line[3].ambiguous]
-    return verdict._replace(
+    return replace(
+        verdict,
         review=tuple(reasons),
         review_keys=tuple(each.partition(":")[0].replace(" ", "_") for each in reasons),
         queries=queries.of_codes(mentions, cause, verdict.selection)

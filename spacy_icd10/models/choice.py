@@ -54,7 +54,7 @@ def with_evidence(
     if len(given) == 1 and words[0].form[0] != MARK:
         return (_spanning(given[0], words, 0, len(words) - 1),)
     spans = runs(words) if given else []
-    widened = []
+    widened: list[tuple[int, int, str, int, Decision]] = []
     for each in given:
         first = each.first
         start, end = next((span for span in spans if span[0] <= first <= span[1]), (first, each.last))

@@ -67,7 +67,9 @@ class Calibration:
         """The highest that any trial calls for, so adapting never lowers it."""
         found = self._thresholds.get(agreement)
         if found is None:
-            found = max((least_confidence(trial[0], trial[1], agreement) for trial in self.trials), default=NEVER)
+            found = max(
+                (least_confidence(trial[0], trial[1], agreement) for trial in self.trials), default=NEVER
+            )
             self._thresholds[agreement] = found
         return found
 

@@ -24,7 +24,13 @@ def _logit(chance: float) -> float:
 
 def signs(judgement: Judgement, doubts: Doubts, level: str) -> tuple[float, ...]:
     """What the confidence is weighed from. None of it tells how rare a cause is."""
-    mentions, origins, _, _, _, underlying, ruled, parts, chances, reliability, _, _ = judgement
+    edited, underlying, chances = judgement.edited, judgement.underlying, judgement.chances
+    mentions, origins, ruled, reliability = (
+        edited.mentions,
+        edited.origins,
+        edited.ruled,
+        judgement.reliability,
+    )
     assert ruled
     assert underlying
     own = group(underlying, level)
@@ -40,7 +46,7 @@ def signs(judgement: Judgement, doubts: Doubts, level: str) -> tuple[float, ...]
     read, in_part1, elsewhere, missed = 1.0, 0.0, 0.0, 0.0
     probabilities = doubts.probabilities
     if doubts.alternatives or min(probabilities, default=1.0) < 1:
-        sources = {origins[index][0] for index in parts}
+        sources = {origins[index].index for index in judgement.parts}
         chance: dict[int | None, float] = {None: 1.0, **dict(enumerate(probabilities))}
         for index, code, probability in doubts.alternatives:
             if group(code, level) == own:
@@ -52,11 +58,11 @@ def signs(judgement: Judgement, doubts: Doubts, level: str) -> tuple[float, ...]
                 missed = probability
         read = min([chance[index] for index in sources])
         for mention, origin in zip(mentions, origins):
-            if (index := origin[0]) not in sources:
-                if mention[1] < PART2:
-                    in_part1 = max(in_part1, 1 - chance[index])
+            if origin.index not in sources:
+                if mention.slot < PART2:
+                    in_part1 = max(in_part1, 1 - chance[origin.index])
                 else:
-                    elsewhere = max(elsewhere, 1 - chance[index])
+                    elsewhere = max(elsewhere, 1 - chance[origin.index])
     return (
         _logit(selected * read),
         1.0,
@@ -73,12 +79,12 @@ def signs(judgement: Judgement, doubts: Doubts, level: str) -> tuple[float, ...]
 
 def runners_up(judgement: Judgement, doubts: Doubts, confidence: float) -> tuple[tuple[str, float], ...]:
     """The other candidates, likeliest first. They share the doubt, and none shows more than the cause."""
-    ruled, doubt = judgement.ruled, 1 - confidence
+    ruled, doubt = judgement.edited.ruled, 1 - confidence
     assert ruled
-    shares = dict(judgement.chances) or {mention.code: doubt / 4 for mention in judgement.mentions}
+    shares = dict(judgement.chances or ()) or {mention.code: doubt / 4 for mention in ruled.mentions}
     shares.setdefault(ruled.selection.code, doubt / 4)
     if doubts.alternatives:
-        sources = {judgement.origins[index][0] for index in judgement.parts}
+        sources = {judgement.edited.origins[index].index for index in judgement.parts}
         for index, code, probability in doubts.alternatives:
             if index in sources:
                 shares[code] = shares.get(code, 0.0) + probability

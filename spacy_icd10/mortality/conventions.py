@@ -6,6 +6,8 @@ They are applied last, so that the edits, the rules and the merges still see the
 import re
 from collections.abc import Mapping
 
+from msgspec.structs import replace
+
 from .record_axis import RecordCode
 from .verdict import Verdict
 
@@ -25,7 +27,8 @@ def follow(conventions: Conventions, verdict: Verdict) -> Verdict:
         return code if code in written else conventions.get(code, code)
 
     codes: dict[str, RecordCode] = {}
-    for code, parts, reason in verdict.codes:
+    for each in verdict.codes:
+        code, parts, reason = each.code, each.mentions, each.reason
         if own(code) != code:
             reason = "; ".join(filter(None, (reason, f"the office writes {code} as {own(code)}")))
         earlier = codes.get(own(code), RecordCode(code, ()))
@@ -40,8 +43,9 @@ def follow(conventions: Conventions, verdict: Verdict) -> Verdict:
         reason if reason.startswith("words") else _CODE.sub(lambda match: own(match[0]), reason)
         for reason in verdict.review
     )
-    return verdict._replace(
-        mentions=tuple(mention._replace(code=own(mention.code)) for mention in mentions),
+    return replace(
+        verdict,
+        mentions=tuple(replace(mention, code=own(mention.code)) for mention in mentions),
         codes=tuple(codes.values()),
         underlying=underlying,
         runners_up=tuple(runners_up.items()),

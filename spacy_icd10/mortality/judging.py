@@ -1,11 +1,11 @@
 """All that follows from a certificate's codes and facts, and so can be kept for the next one like it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from ..certificate import Facts
 from ..codes.code_set import CodeSet
 from ..coding import Query
+from ..value import Value
 from . import queries, review
 from .edits import Dropped, Origin, apply_edits
 from .edits.events import against_the_manner
@@ -16,27 +16,13 @@ from .ruled import Ruled
 from .rules import select
 from .selector import Chances, Selector
 
+BEYOND_DOUBT = 3.2  # log-odds, or 96%, from which the network is not asked
 _OLD = 70  # no edit or rule tells the ages above it apart more finely than by five years
 
 Pattern = tuple[tuple[Mention, ...], Facts]
 
 
-class Judgement(NamedTuple):
-    mentions: tuple[Mention, ...]
-    origins: tuple[Origin, ...]
-    dropped: tuple[Dropped, ...]
-    codes: tuple[RecordCode, ...]
-    left_out: tuple[LeftOut, ...]
-    underlying: str | None
-    ruled: Ruled | None
-    parts: tuple[int, ...]  # the mentions behind the underlying cause
-    chances: Chances  # empty where the network was not asked
-    reliability: float  # the log-odds that the rules' answer is right
-    review: tuple[str, ...]
-    queries: tuple[Query, ...]
-
-
-class Edited(NamedTuple):
+class Edited(Value):
     mentions: tuple[Mention, ...]
     origins: tuple[Origin, ...]
     dropped: tuple[Dropped, ...]
@@ -44,6 +30,18 @@ class Edited(NamedTuple):
     facts: Facts
     ruled: Ruled | None
     overruled: str | None  # an event whose stated intent gave way to the manner
+
+
+class Judgement(Value):
+    edited: Edited
+    codes: tuple[RecordCode, ...]
+    left_out: tuple[LeftOut, ...]
+    underlying: str | None
+    parts: tuple[int, ...]  # the mentions behind the underlying cause
+    chances: Chances | None  # None where the network was not asked
+    reliability: float  # the log-odds that the rules' answer is right
+    review: tuple[str, ...]
+    queries: tuple[Query, ...]
 
 
 def coarsened(facts: Facts) -> Facts:
@@ -61,7 +59,7 @@ def edit_and_select(mentions: Sequence[Mention], facts: Facts, code_set: CodeSet
     overruled = None if edited is mentions else against_the_manner(mentions, facts.manner)
     mentions = tuple(edited)
     selection = select(mentions, facts, code_set)
-    ruled = selection and Ruled(mentions, facts, selection, code_set)
+    ruled = Ruled(mentions, facts, selection, code_set) if selection else None
     return Edited(mentions, tuple(origins), tuple(dropped), invalid, facts, ruled, overruled)
 
 
@@ -75,30 +73,21 @@ class Judge:
 
     def __call__(self, patterns: Sequence[Pattern], code_set: CodeSet, selector: str) -> list[Judgement]:
         edited = [edit_and_select(mentions, facts, code_set) for mentions, facts in patterns]
-        chances = self.selector([each.ruled if selector == "blend" else None for each in edited])
-        return [self._judge(each, own, code_set) for each, own in zip(edited, chances)]
+        odds = [self.reliability(each.ruled) if each.ruled else 0.0 for each in edited]
+        asked = [n for n, own in enumerate(odds) if own < BEYOND_DOUBT] if selector == "blend" else []
+        chances = dict(zip(asked, self.selector([edited[n].ruled for n in asked])))
+        return [self._judge(each, odds[n], chances.get(n), code_set) for n, each in enumerate(edited)]
 
-    def _judge(self, edited: Edited, chances: Chances, code_set: CodeSet) -> Judgement:
-        mentions, origins, dropped, invalid, facts, ruled, overruled = edited
-        underlying, selection, reliability = None, None, 0.0
+    def _judge(self, edited: Edited, odds: float, chances: Chances | None, code_set: CodeSet) -> Judgement:
+        mentions, facts, ruled = edited.mentions, edited.facts, edited.ruled
+        underlying, selection = None, None
         parts: tuple[int, ...] = ()
         if ruled:
             selection = ruled.selection
             underlying, parts = selection.code, selection.parts
-            if not chances:
-                reliability = self.reliability(ruled)
-            elif (chosen := self.selector.choose(ruled, chances)) != underlying:
+            if chances and (chosen := self.selector.choose(ruled, chances)) != underlying:
                 underlying, parts = chosen, self.selector.parts(ruled, chosen)
-        return Judgement(
-            mentions,
-            origins,
-            dropped,
-            *self.record_axis(mentions, underlying, parts, code_set, facts.year),
-            underlying,
-            ruled,
-            parts,
-            chances,
-            reliability,
-            tuple(review.of_codes(mentions, facts, underlying, invalid, overruled)),
-            queries.of_codes(mentions, underlying, selection),
-        )
+        codes, left_out = self.record_axis(mentions, underlying, parts, code_set, facts)
+        reasons = tuple(review.of_codes(mentions, facts, underlying, edited.invalid, edited.overruled))
+        asked = queries.of_codes(mentions, underlying, selection)
+        return Judgement(edited, codes, left_out, underlying, parts, chances or None, odds, reasons, asked)

@@ -1,9 +1,9 @@
 """What stage 2 reads: the codes that stand on a certificate, each with its place."""
 
-from typing import NamedTuple
+from ..value import Value
 
 
-class Mention(NamedTuple):
+class Mention(Value):
     """One code on one line. A certificate's mentions are in the order of the form."""
 
     code: str

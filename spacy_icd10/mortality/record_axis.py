@@ -1,25 +1,24 @@
 """From the entity axis, which has each line's own codes, to the record axis: one merged set.
 
-The written merges come first. Then come the rewrites that were mined from coded certificates. The
-underlying cause is always in the result.
+The written merges come first, unless a learned vote stops one. Further votes then leave a code out or make it
+another. The underlying cause is always in the result.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from ..certificate import PART2
+from ..certificate import Facts
 from ..codes.code_set import CodeSet
+from ..codes.spelling import Ranges
+from ..memo import Memo
+from ..value import Value
 from .mentions import Mention
+from .votes import RELATIONS, Ballot, Weights, relation
 
-# Where the other code stands, and how a reason says so. "below" is further down Part I.
-RELATIONS = {
-    "any": "beside",
-    "same line": "on one line with",
-    "below": "due to",
-    "above": "as the cause of",
-    "underlying": "beside the underlying cause",
-}
+TYPED = "="  # before the name of a ballot that was learned from codes, and not from words
+VETO = "veto"  # the one outcome of a merge's ballot
+LATE_EFFECTS = Ranges("B90-B94, E64, E68, G09, I69, O94, O97, T90-T98, Y85-Y89")
+_MOST_VOTERS = 60  # more codes are only listed, which keeps the time in step with their number
 
 
 class Merge(NamedTuple):
@@ -28,30 +27,21 @@ class Merge(NamedTuple):
     codes: tuple[str, ...]
     others: tuple[str, ...]
     merged: str
-    relation: str = "any"
+    relation: str = ""  # where the other must stand, if that matters
 
 
-class Rewrite(NamedTuple):
-    """`code`, with `other` in that relation to it, becomes `becomes`, or is dropped if that is empty."""
-
-    code: str
-    other: str  # a code, a category, or the letter of a chapter
-    relation: str
-    becomes: str
-
-
-class RecordCode(NamedTuple):
+class RecordCode(Value):
     code: str
     mentions: tuple[int, ...]  # the indices of those that it was made from, its own first
     reason: str = ""  # empty unless it was merged or rewritten
 
 
-class LeftOut(NamedTuple):
+class LeftOut(Value):
     mention: int
     reason: str
 
 
-def _merge(codes: str, others: str, merged: str, relation: str = "any") -> Merge:
+def _merge(codes: str, others: str, merged: str, relation: str = "") -> Merge:
     return Merge(tuple(codes.split()), tuple(others.split()), merged, relation)
 
 
@@ -87,8 +77,10 @@ WRITTEN = (
     _merge("Q05.9", "Q03.9", "Q05.4"),
     _merge("Q39.0", "Q39.2", "Q39.1"),
 )
-# LeftOut beside an underlying cause that says the same, and more.
-_SUBSUMED = tuple(Rewrite("B24", hiv, "underlying", "") for hiv in ("B20", "B21", "B22", "B23"))
+_MERGES_OF: Memo[str, tuple[int, ...]] = Memo(
+    lambda code: tuple(n for n, merge in enumerate(WRITTEN) if code in merge.codes)
+)
+_HIV_DISEASES = ("B20", "B21", "B22", "B23")
 
 
 def parts_of(code: str) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
@@ -96,83 +88,81 @@ def parts_of(code: str) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
     return [(merge.codes, merge.others) for merge in WRITTEN if merge.merged == code]
 
 
-def relations(mention: Mention, other: Mention) -> tuple[str, ...]:
-    """Those of RELATIONS in which `other` stands to `mention`."""
-    if mention.level == other.level:
-        return ("any", "same line")
-    if mention.slot >= PART2 or other.slot >= PART2:
-        return ("any",)
-    return ("any", "below" if other.level > mention.level else "above")
+def _reason(code: str, place: str, other: str, becomes: str) -> str:
+    return f"{code} {RELATIONS[place]} {other} " + (f"is coded {becomes}" if becomes else "is left out")
 
 
-def prefixes(code: str) -> tuple[str, ...]:
-    return (code, code[:3], code[0]) if len(code) > 3 else (code, code[0])
+def merge_name(mention: Mention, merge: Merge) -> str:
+    return f"{mention.code} {merge.merged}"
 
 
-@lru_cache(16384)
-def _merges_of(code: str) -> tuple[int, ...]:
-    return tuple(n for n, merge in enumerate(WRITTEN) if code in merge.codes)
-
-
-def _reason(code: str, relation: str, other: str, becomes: str) -> str:
-    return f"{code} {RELATIONS[relation]} {other} " + (f"is coded {becomes}" if becomes else "is left out")
-
-
-def merged(mentions: Sequence[Mention]) -> list[RecordCode]:
-    """The codes after the written merges, in the order of the form. A code may still stand twice."""
-    codes = {index: RecordCode(mention.code, (index,)) for index, mention in enumerate(mentions)}
-    for row, index in sorted([(n, i) for i, mention in enumerate(mentions) for n in _merges_of(mention[0])]):
+def merged(
+    mentions: Sequence[Mention], is_vetoed: Callable[[int, Merge, Sequence[Mention]], bool]
+) -> tuple[list[RecordCode], list[Mention]]:
+    """The distinct codes after the written merges, in the order of the form, and a mention for each."""
+    codes: dict[str, RecordCode] = {}
+    own: list[Mention] = []
+    rows = []
+    for index, mention in enumerate(mentions):
+        code = mention.code
+        if code in codes:
+            codes[code] = RecordCode(code, (*codes[code].mentions, index))
+        else:
+            codes[code] = RecordCode(code, (index,))
+            own.append(mention)
+            for row in _MERGES_OF[code]:
+                rows.append((row, index))
+    is_changed = False
+    rows.sort()
+    for row, index in rows if len(own) <= _MOST_VOTERS else ():
         merge, mention = WRITTEN[row], mentions[index]
-        if index not in codes or codes[index].reason:
-            continue
-        others = [
-            n
-            for n, other in enumerate(mentions)
-            if other.code.startswith(merge.others) and merge.relation in relations(mention, other)
-        ]
-        if others:
-            reason = _reason(mention.code, merge.relation, mentions[others[0]].code, merge.merged)
-            codes[index] = RecordCode(merge.merged, (index, *others), reason)
-            for n in others:
-                if n in codes and not codes[n].reason:
-                    del codes[n]
-    return list(codes.values())
+        others = [n for n, other in enumerate(mentions) if other.code.startswith(merge.others)]
+        if others and merge.relation:
+            others = [n for n in others if relation(mention, mentions[n]) == merge.relation]
+        first = codes.get(mention.code)
+        if others and first and not first.reason and not is_vetoed(index, merge, own):
+            reason = _reason(mention.code, merge.relation or "apart", mentions[others[0]].code, merge.merged)
+            codes[mention.code] = RecordCode(merge.merged, (*first.mentions, *others), reason)
+            is_changed = True
+            for code in {mentions[n].code for n in others}:
+                if code in codes and not codes[code].reason:
+                    del codes[code]
+    found = list(codes.values())
+    if is_changed:
+        firsts = [mentions[each.mentions[0]] for each in found]
+        own = [Mention(c.code, m.slot, m.level, is_written=m.is_written) for c, m in zip(found, firsts)]
+    return found, own
 
 
 class RecordAxis:
-    """The written merges and a table of rewrites. Of two rewrites that fit a code, the later holds."""
+    """`weights` holds each ballot's by its name: a code, or a code and what a written merge makes of it."""
 
-    def __init__(self, rewrites: Iterable[Rewrite] = ()) -> None:
-        self.rewrites = tuple(rewrites)
-        self._table: dict[str, dict[str, list[tuple[int, Rewrite]]]] = {}
-        for rank, rewrite in enumerate(self.rewrites + _SUBSUMED):
-            self._table.setdefault(rewrite.code, {}).setdefault(rewrite.other, []).append((rank, rewrite))
-        self._of_pair = lru_cache(65536)(self._find)
+    def __init__(self, weights: Mapping[str, Weights] = {}) -> None:
+        self.weights = dict(weights)
+        self._typed: Memo[str, Ballot | None] = Memo(lambda name: self._ballot(TYPED + name))
+        self._worded: Memo[str, Ballot | None] = Memo(lambda name: self._ballot(name) or self._typed[name])
 
-    def __reduce__(self) -> tuple[type["RecordAxis"], tuple[tuple[Rewrite, ...]]]:
-        return RecordAxis, (self.rewrites,)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RecordAxis, (self.weights,)
 
-    def _find(self, code: str, other: str) -> list[tuple[int, Rewrite]]:
-        return [entry for prefix in prefixes(other) for entry in self._table.get(code, {}).get(prefix, ())]
+    def _ballot(self, name: str) -> Ballot | None:
+        return Ballot(self.weights[name]) if name in self.weights else None
 
-    def fitting(
-        self,
-        own: RecordCode,
-        codes: Sequence[RecordCode],
-        mentions: Sequence[Mention],
-        underlying: str | None,
-    ) -> Iterator[tuple[int, Rewrite, RecordCode]]:
-        """The rewrites that fit one of a certificate's merged codes, each with its rank and the other code."""
-        code, mention = own.code, mentions[own.mentions[0]]
-        for other in codes:
-            if other.code != code:
-                for rank, rewrite in self._of_pair(code, other.code):
-                    if rewrite.relation in relations(mention, mentions[other.mentions[0]]):
-                        yield rank, rewrite, other
-        if underlying and underlying != code:
-            for rank, rewrite in self._of_pair(code, underlying):
-                if rewrite.relation == "underlying":
-                    yield rank, rewrite, RecordCode(underlying, ())
+    def ballot(self, name: str, mention: Mention) -> Ballot | None:
+        """What was learned from words also allows for stage 1's habits, so it does not apply to a typed code."""
+        return (self._typed if mention.is_written else self._worded)[name]
+
+    def merge(
+        self, mentions: Sequence[Mention], underlying: str | None, parts: Sequence[int]
+    ) -> tuple[list[RecordCode], list[Mention]]:
+        def is_vetoed(index: int, merge: Merge, others: Sequence[Mention]) -> bool:
+            mention = mentions[index]
+            ballot = self.ballot(merge_name(mention, merge), mention)
+            if ballot is None or merge.merged == underlying:
+                return False
+            return ballot(mention, others, underlying, index in parts) is not None
+
+        return merged(mentions, is_vetoed)
 
     def __call__(
         self,
@@ -180,39 +170,59 @@ class RecordAxis:
         underlying: str | None,
         parts: Sequence[int],
         code_set: CodeSet,
-        year: int | None = None,
+        facts: Facts = Facts(),
     ) -> tuple[tuple[RecordCode, ...], tuple[LeftOut, ...]]:
         """The record codes in the order of the form, and the mentions that are in none of them.
 
         `parts` are the indices of the mentions that the underlying cause was made from.
         """
-        codes = merged(mentions)
-        record: dict[str, RecordCode] = {}
+        codes, voters = self.merge(mentions, underlying, parts)
+        names = [each.code for each in voters]
+        is_changed = underlying is not None and underlying not in names
+        if is_changed and underlying:
+            names.append(underlying)
         left_out: list[LeftOut] = []
-        for own in codes:
-            if own.code in self._table and own.code != underlying:
-                _, rewrite, other = max(
-                    self.fitting(own, codes, mentions, underlying), default=(0, None, own)
-                )
-                if rewrite and rewrite.becomes != own.code:
-                    reason = _reason(own.code, rewrite.relation, other.code, rewrite.becomes)
-                    if not rewrite.becomes:
-                        left_out += [LeftOut(index, reason) for index in own.mentions]
-                        codes = [each for each in codes if each is not own]  # it displaces no other
-                        continue
-                    if code_set.in_use(rewrite.becomes, year):
-                        own = RecordCode(rewrite.becomes, own.mentions + other.mentions, reason)
-            if (twin := record.get(own.code)) is not None:
-                indices = tuple(dict.fromkeys(twin.mentions + own.mentions))
-                own = RecordCode(own.code, indices, twin.reason or own.reason)
+        typed, worded = self._typed, self._worded
+        for n, mention in enumerate(voters) if 1 < len(names) <= _MOST_VOTERS else ():
+            code, own = mention.code, codes[n]
+            ballot = (typed if mention.is_written else worded)[code]
+            if code == "B24" and underlying and underlying.startswith(_HIV_DISEASES):
+                vote: tuple[str, str, str] | None = "", underlying, "underlying"
+            elif ballot and code != underlying and any(map(ballot.speaks.__getitem__, names)):
+                vote = ballot(mention, voters, underlying, own.mentions[0] in parts)
+            else:
+                continue
+            if vote is None:
+                continue
+            becomes, other, place = vote
+            is_present = place == "underlying" or codes[names.index(other)].code != ""
+            reason = _reason(code, place, other, becomes)
+            if not becomes and is_present:  # two codes may not leave each other out
+                left_out += [LeftOut(index, reason) for index in own.mentions]
+                codes[n], is_changed = RecordCode("", ()), True
+            elif code_set.in_use(becomes, facts.year) and not (facts.intervals and becomes in LATE_EFFECTS):
+                codes[n], is_changed = RecordCode(becomes, own.mentions, reason), True
+        if not is_changed and len(set(names)) == len(names):
+            return tuple(codes), ()
+        found = _with_underlying(codes, mentions, underlying, parts)
+        used = {index for each in found for index in each.mentions} if left_out else ()
+        return found, tuple([each for each in left_out if each.mention not in used])
+
+
+def _with_underlying(
+    codes: Sequence[RecordCode], mentions: Sequence[Mention], underlying: str | None, parts: Sequence[int]
+) -> tuple[RecordCode, ...]:
+    """Each code once, and the underlying cause among them."""
+    record: dict[str, RecordCode] = {}
+    for own in codes:
+        if (twin := record.get(own.code)) is not None:
+            indices = tuple(dict.fromkeys(twin.mentions + own.mentions))
+            own = RecordCode(own.code, indices, twin.reason or own.reason)
+        if own.code:
             record[own.code] = own
-        found = tuple(record.values())
-        if underlying and underlying not in record:
-            names = list(dict.fromkeys(mentions[index].code for index in parts))
-            reason = "" if names == [underlying] else f"the underlying cause, from {' and '.join(names)}"
-            added = RecordCode(underlying, tuple(parts), reason)
-            found = tuple(sorted((*found, added), key=lambda each: each.mentions[0]))
-        if left_out:
-            used = {index for each in found for index in each.mentions}
-            left_out = [each for each in left_out if each.mention not in used]
-        return found, tuple(left_out)
+    if not underlying or underlying in record:
+        return tuple(record.values())
+    names = list(dict.fromkeys([mentions[index].code for index in parts]))
+    reason = "" if names == [underlying] else f"the underlying cause, from {' and '.join(names)}"
+    added = RecordCode(underlying, tuple(parts), reason)
+    return tuple(sorted((*record.values(), added), key=lambda each: each.mentions[0]))

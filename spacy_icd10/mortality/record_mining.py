@@ -1,117 +1,143 @@
-"""Finds the rewrites that turn coded certificates' entity axis into their record axis."""
+"""Learns the votes that turn coded certificates' entity axis into their record axis."""
 
-import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..codes.spelling import Ranges
+from .judging import Edited
 from .mentions import Mention
-from .record_axis import RecordAxis, Rewrite, merged, prefixes, relations
+from .record_axis import TYPED, VETO, Merge, RecordAxis, merge_name, merged
+from .votes import features
 
-_LEAST_GAIN = 3  # certificates mended, less those spoiled
-_MENDED_FOR_EACH_SPOILED = 2
+_FEWEST = 3  # certificates behind an outcome, and behind a feature
+_LEAST_SHARE = 0.1  # of the certificates that lack a code, for another to count as what it became
+_COST = 1.0  # scikit-learn's C
+_LEAST_WEIGHT = 0.05
+_MOST_MISSED = 0.25  # the share of a code's uses that an earlier ballot may get wrong, and be kept
 # Official coders take these from words that a certificate may lack, so no other code becomes one.
 _NEVER_MADE = Ranges("F11-F19, S00-Y98")
-# The edits settle these. The labels lack some of them, as X59 is no lesson for stage 1.
-_NEVER_REWRITTEN = Ranges("S00-T13, T15-T49, T51-T79, T90-T97, V01-Y36, Y85-Y87")
 
-Example = tuple[tuple[Mention, ...], frozenset[str], str | None]  # mentions, record codes, underlying cause
-_Condition = tuple[str, str]  # the other code, and its relation
+
+class Example(NamedTuple):
+    mentions: tuple[Mention, ...]
+    official: frozenset[str]  # the record axis
+    underlying: str | None  # as the rules select it
+    parts: tuple[int, ...]
+
+
+def record_example(edited: Edited, official: Iterable[str]) -> Example:
+    selection = edited.ruled.selection if edited.ruled else None
+    underlying, parts = (selection.code, selection.parts) if selection else (None, ())
+    return Example(edited.mentions, frozenset(official), underlying, parts)
 
 
 class _Use(NamedTuple):
-    """One code on one certificate."""
+    """One code on one certificate, as its ballot sees it."""
 
-    conditions: frozenset[_Condition]
-    outcome: str  # what the table makes of it so far
-    wanted: frozenset[str]  # the record codes that only it could supply
-    given: frozenset[str]  # those that the certificate has anyway
-
-    def worth(self, outcome: str) -> int:
-        return 0 if not outcome or outcome in self.given else 1 if outcome in self.wanted else -1
+    mention: Mention
+    others: Sequence[Mention]
+    underlying: str | None
+    is_part: bool
 
 
-def _uses(axis: RecordAxis, example: Example) -> Iterator[tuple[str, _Use]]:
-    mentions, gold, underlying = example
-    codes = merged(mentions)
-    present = {each.code for each in codes}
-    for own in codes:
-        if own.code == underlying or own.code in _NEVER_REWRITTEN:
-            continue
-        mention = mentions[own.mentions[0]]
-        conditions = {
-            (prefix, relation)
-            for other in codes
-            if other.code != own.code
-            for relation in relations(mention, mentions[other.mentions[0]])
-            for prefix in prefixes(other.code)
-        }
-        conditions.update((prefix, "underlying") for prefix in (prefixes(underlying) if underlying else ()))
-        given = frozenset(present - {own.code})
-        fitting = max(axis.fitting(own, codes, mentions, underlying), default=None)
-        outcome = fitting[1].becomes if fitting else own.code
-        yield own.code, _Use(frozenset(conditions), outcome, gold - given, given)
-
-
-def _may_become(code: str, other: str, becomes: str) -> bool:
-    """Whether a rewrite keeps to what its two codes say. A whole chapter is context for its own codes only."""
-    if len(other) == 1 and other != code[0]:
-        return False
-    if becomes in ("", code):
-        return True
-    return len(other) > 1 and becomes[0] in (code[0], other[0]) and becomes not in _NEVER_MADE
-
-
-def _mine_code(code: str, counted: Counter[_Use]) -> Iterator[Rewrite]:
-    """Takes the rewrite that mends most, again and again. A later one may be an exception to an earlier."""
-    uses, counts = list(counted), np.array(list(counted.values()))
-    worth = np.array([use.worth(use.outcome) for use in uses])
-    found = defaultdict(list)
-    for index, use in enumerate(uses):
-        for condition in use.conditions:
-            found[condition].append(index)
-    while True:
-        mended: Counter[tuple[_Condition, str]] = Counter()
-        for index in np.flatnonzero(worth < 1).tolist():
-            use = uses[index]
-            for outcome in (*use.wanted, "") if worth[index] < 0 else use.wanted:
-                mended.update(dict.fromkeys(((each, outcome) for each in use.conditions), counted[use]))
-        # Gains only fall as rewrites are taken, so an old gain is a bound. Ties go to the narrower code.
-        queue = [
-            (-2 * count, -len(other), relation != "any", other, relation, outcome)
-            for ((other, relation), outcome), count in mended.items()
-            if count >= _LEAST_GAIN and _may_become(code, other, outcome)
-        ]
-        heapq.heapify(queue)
-        has_taken = False
-        while queue:
-            entry = heapq.heappop(queue)
-            other, relation, outcome = entry[3:]
-            rows = found[other, relation]
-            after = np.array([uses[index].worth(outcome) for index in rows])
-            change = after - worth[rows]
-            better, worse = counts[rows][change > 0].sum(), counts[rows][change < 0].sum()
-            if better - worse < _LEAST_GAIN or better < _MENDED_FOR_EACH_SPOILED * worse:
-                continue
-            scored = (-int(change @ counts[rows]), *entry[1:])
-            if queue and scored > queue[0]:
-                heapq.heappush(queue, scored)  # type: ignore[misc]
-            elif scored[0] < 0:
-                worth[rows], has_taken = after, True
-                yield Rewrite(code, other, relation, outcome)
-        if not has_taken:
-            return
+_Cases = Mapping[str, list[tuple[_Use, str | None]]]  # for each ballot, its uses with their outcomes
 
 
 def mine(axis: RecordAxis, examples: Iterable[Example]) -> RecordAxis:
-    """`axis`, with the further rewrites that the examples bear out."""
-    by_code: dict[str, Counter[_Use]] = defaultdict(Counter)
-    for example, count in Counter(examples).items():
-        for code, use in _uses(axis, example):
-            by_code[code][use] += count
-    return RecordAxis(
-        [*axis.rewrites, *(r for code in sorted(by_code) for r in _mine_code(code, by_code[code]))]
-    )
+    """`axis`, with a new ballot wherever the examples call for one."""
+    examples = [each for each in examples if each.mentions]
+    axis = _refitted(axis, _merge_cases(examples))
+    return _refitted(axis, _code_cases(axis, examples))
+
+
+def _name(name: str, mention: Mention) -> str:
+    return TYPED + name if mention.is_written else name
+
+
+def _merge_cases(examples: Sequence[Example]) -> _Cases:
+    cases = defaultdict(list)
+    for each in examples:
+
+        def is_vetoed(index: int, merge: Merge, others: Sequence[Mention], each: Example = each) -> bool:
+            mention = each.mentions[index]
+            stays = merge.merged not in each.official and mention.code in each.official
+            if merge.merged != each.underlying and (stays or merge.merged in each.official):
+                use = _Use(mention, others, each.underlying, index in each.parts)
+                cases[_name(merge_name(mention, merge), mention)].append((use, VETO if stays else None))
+            return stays
+
+        merged(each.mentions, is_vetoed)
+    return cases
+
+
+def _code_cases(axis: RecordAxis, examples: Sequence[Example]) -> _Cases:
+    uses: list[tuple[_Use, list[str] | None]] = []
+    for mentions, official, underlying, parts in examples:
+        codes, voters = axis.merge(mentions, underlying, parts)
+        letters = {each.code[0] for each in voters}
+        unexplained = official.difference([each.code for each in voters])
+        extra = sorted(code for code in unexplained if code[0] in letters and code not in _NEVER_MADE)
+        for own, mention in zip(codes, voters):
+            if own.code != underlying:
+                use = _Use(mention, voters, underlying, own.mentions[0] in parts)
+                uses.append((use, None if own.code in official else extra))
+    lacking = Counter(use.mention.code for use, made in uses if made is not None)
+    together = Counter((use.mention.code, code) for use, made in uses for code in made or ())
+
+    def outcome(code: str, made: Sequence[str]) -> str:
+        """The code of the same chapter that most often stands in its place, or "" if it was left out."""
+        count, best = max(
+            ((together[code, each], each) for each in made if each[0] == code[0]), default=(0, "")
+        )
+        return best if count >= max(_FEWEST, _LEAST_SHARE * lacking[code] * (best[:3] != code[:3])) else ""
+
+    cases: dict[str, list[tuple[_Use, str | None]]] = defaultdict(list)
+    for use, made in uses:
+        code = use.mention.code
+        cases[_name(code, use.mention)].append((use, None if made is None else outcome(code, made)))
+    return cases
+
+
+def _refitted(axis: RecordAxis, cases: _Cases) -> RecordAxis:
+    weights = dict(axis.weights)
+    for name, own in sorted(cases.items()):
+        if earlier := axis.ballot(name.removeprefix(TYPED), own[0][0].mention) if name in weights else None:
+            missed = sum((vote[0] if (vote := earlier(*use)) else None) != outcome for use, outcome in own)
+            if missed < max(_FEWEST, _MOST_MISSED * len(own)):
+                continue
+            del weights[name]
+        if fitted := dict(_fit(own)):
+            weights[name] = fitted
+    return RecordAxis(weights)
+
+
+def _fit(cases: Sequence[tuple[_Use, str | None]]) -> Iterator[tuple[str, dict[str, float]]]:
+    """A sparse logistic regression for each outcome, against all others."""
+    from scipy.sparse import csr_array
+    from sklearn.linear_model import LogisticRegression
+
+    outcomes = Counter(outcome for _, outcome in cases if outcome is not None)
+    if max(outcomes.values(), default=0) < _FEWEST:
+        return
+    counted = Counter((tuple(features(*use)), outcome) for use, outcome in cases)
+    seen: Counter[str] = Counter()
+    for (names, _), count in counted.items():
+        seen.update(dict.fromkeys(names, count))
+    columns = {name: n for n, name in enumerate(name for name, count in seen.items() if count >= _FEWEST)}
+    cells = [(n, columns[name]) for n, (names, _) in enumerate(counted) for name in names if name in columns]
+    # An empty row, which is no change, stands for the certificate that has nothing else.
+    rows = np.array([*cells, (len(counted), columns[""])], np.int32).T
+    table, counts = csr_array((np.ones(rows.shape[1]), rows)), [*counted.values(), 1]
+    for outcome in sorted(each for each, count in outcomes.items() if count >= _FEWEST):
+        model = LogisticRegression(
+            l1_ratio=1, C=_COST, solver="liblinear", fit_intercept=False, tol=1e-3, random_state=0
+        )
+        model.fit(table, [*(own == outcome for _, own in counted), False], counts)
+        weights = {
+            n: round(w, 2) for n, w in zip(columns, model.coef_[0].tolist()) if abs(w) >= _LEAST_WEIGHT
+        }
+        if any(weight > 0 for weight in weights.values()):
+            yield outcome, weights

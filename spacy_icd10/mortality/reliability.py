@@ -1,4 +1,4 @@
-"""How often the rules' answer is the official one, judged without the network."""
+"""How often the rules' answer is the official one. Where it is in doubt, the network is asked."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,22 +15,27 @@ _UNTRAINED = 1.0  # about 73%
 
 
 def _features(ruled: Ruled) -> list[str]:
-    mentions, _, selection, code_set = ruled
-    answer, kind = selection.code, f"{code_set.name == 'who'} {mentions[0].is_written}"
-    rivals = [("+" if m[1] < PART2 else "*") + m[0] for m in mentions if m[0] != answer]
-    return [answer, selection.rule, kind, f"{kind} {selection.is_certain}", *rivals]
+    """The answer, the steps, the kind of input, and each other code by itself and beside the answer."""
+    answer, mentions = ruled.selection.code, ruled.mentions
+    kind = ("w" if ruled.code_set.name == "who" else "u") + ("=" if mentions[0].is_written else "")
+    own = kind + answer
+    names = ["", answer, ruled.selection.rule, kind, own, kind + ruled.selection.rule]
+    for mention in mentions:
+        if (code := mention.code) != answer:
+            names += ("+" if mention.slot < PART2 else "*") + code, own + code[:3]
+    return names
 
 
 class Reliability:
     """A logistic regression on the answer, the steps, and the other codes. A rare code counts for nothing."""
 
     def __init__(self, weights: dict[str, float] | None = None) -> None:
-        self.weights = weights or {}
+        self.weights = weights or {"": _UNTRAINED}
 
     def __call__(self, ruled: Ruled) -> float:
         """The log-odds."""
         weights = self.weights
-        return sum(filter(None, map(weights.get, _features(ruled))), weights.get("", _UNTRAINED))
+        return sum(filter(None, map(weights.get, _features(ruled))))
 
     def fit(self, examples: Sequence[tuple[Ruled, str]]) -> None:
         """Starts from the weights that it has, and keeps near them where the examples say little."""
@@ -38,7 +43,7 @@ class Reliability:
         from scipy.sparse import csr_array
         from scipy.special import expit
 
-        rows = [["", *_features(ruled)] for ruled, _ in examples]
+        rows = [_features(ruled) for ruled, _ in examples]
         is_right = np.array([agrees(ruled.selection.code, official) for ruled, official in examples])
         counts = Counter(name for row in rows for name in row)
         columns = {name: n for n, name in enumerate(name for name, k in counts.items() if k >= _FEWEST)}
@@ -56,7 +61,7 @@ class Reliability:
             return total, (table.T @ (expit(scores) - is_right) + 2 * changes) * scale
 
         fitted = minimize(loss, np.zeros(len(columns)), jac=True, method="L-BFGS-B", options={"maxiter": 80})
-        weights = {"": _UNTRAINED, **self.weights}
+        weights = dict(self.weights)
         for name, change in zip(columns, (fitted.x * scale).tolist()):
             weights[name] = weights.get(name, 0.0) + change
         self.weights = {n: round(w, 2) for n, w in weights.items() if abs(w) >= _LEAST_WEIGHT or not n}

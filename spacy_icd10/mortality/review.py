@@ -108,7 +108,7 @@ def of_codes(
         found.append("no cause found")
     elif underlying is None:
         found.append("no underlying cause: none of the codes may be one")
-    codes = {mention[0] for mention in mentions}
+    codes = {mention.code for mention in mentions}
     for code in sorted(codes | {underlying} if underlying else codes):
         if fact := impossible(code, facts):
             found.append(f"impossible for the {fact}: {code}")

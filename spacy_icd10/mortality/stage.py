@@ -11,9 +11,9 @@ from . import queries, review
 from .acceptance import Calibration, Outcome
 from .agreement import agrees, as_stated
 from .confidence import runners_up, signs
-from .judging import Judge, Judgement, coarsened, edit_and_select
-from .record_axis import RecordAxis, Rewrite
-from .record_mining import mine
+from .judging import BEYOND_DOUBT, Judge, Judgement, Pattern, coarsened, edit_and_select
+from .record_axis import RecordAxis
+from .record_mining import mine, record_example
 from .reliability import Reliability
 from .verdict import ACCEPT_LEVELS, LEARNED, SELECTORS, Doubts, Labelled, Reading, Settings, Verdict, trace
 
@@ -22,7 +22,7 @@ __all__ = ["Doubts", "Labelled", "Mortality", "Reading", "Settings", "Verdict", 
 TEXT = "text"
 _CACHE_SIZE = 30_000
 _LEAST_FOR_CODES = 0.7  # codes are mostly so easy that the average would carry any doubtful certificate
-_SURE = 0.995  # above it, there are no runners-up
+_SURE = 0.95  # above it and the threshold, there are no runners-up
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 2500  # of each file of codes
 _UNCALIBRATED = Calibration()
 
@@ -63,34 +63,27 @@ class Mortality:
         self.judge = Judge()
         self._calibrations: dict[str, Calibration] = {}
         self._before_adapting: dict[str, Calibration] = {}
-        self._cache: dict[Any, tuple[Judgement, Doubts, Verdict]] = {}
+        self._cache: dict[tuple[CodeSet, str], dict[Pattern, Judgement]] = {}
 
     def decide(self, readings: Sequence[Reading], settings: Settings) -> list[Verdict]:
         """A verdict for each reading. It does not depend on the readings beside it, or on those before."""
-        if len(self._cache) > _CACHE_SIZE:
-            self._cache = {}  # not cleared: another thread may be reading the old one
-        cache = self._cache
-        keys = [(reading[0], coarsened(reading[1]), settings) for reading in readings]
-        entries = list(map(cache.get, keys))
-        new = [n for n, entry in enumerate(entries) if entry is None]
-        patterns = list(dict.fromkeys([keys[n][:2] for n in new]))
-        judged = (
-            dict(zip(patterns, self.judge(patterns, settings.code_set, settings.selector))) if new else {}
-        )
+        code_set, level = settings.code_set, settings.accept_level
+        cache = self._cache.get((code_set, settings.selector))
+        if cache is None or len(cache) > _CACHE_SIZE:  # not cleared: another thread may be reading it
+            cache = self._cache[code_set, settings.selector] = {}
+        patterns = [(reading.mentions, coarsened(reading.facts)) for reading in readings]
+        known = list(map(cache.get, patterns))
+        new = list(dict.fromkeys([pattern for pattern, found in zip(patterns, known) if found is None]))
+        cache.update(zip(new, self.judge(new, code_set, settings.selector)))
         calibrations: dict[str, tuple[Calibration, float]] = {}
         verdicts = []
-        for reading, key, entry in zip(readings, keys, entries):
-            if entry is None or entry[1] != reading.doubts:
-                source = source_of(reading, settings.code_set)
-                if source not in calibrations:
-                    calibrations[source] = (
-                        self._calibration(settings, source),
-                        self.threshold(settings, source),
-                    )
-                judgement = entry[0] if entry else judged[key[:2]]
-                verdict = _verdict(judgement, reading.doubts, settings.accept_level, *calibrations[source])
-                entry = cache[key] = (judgement, reading.doubts, verdict)
-            verdicts.append(entry[2])
+        for reading, pattern, judgement in zip(readings, patterns, known):
+            source = source_of(reading, code_set)
+            if source not in calibrations:
+                calibrations[source] = self._calibration(settings, source), self.threshold(settings, source)
+            verdicts.append(
+                _verdict(judgement or cache[pattern], reading.doubts, level, *calibrations[source])
+            )
         return verdicts
 
     def _calibration(self, settings: Settings, source: str) -> Calibration:
@@ -109,19 +102,23 @@ class Mortality:
         """Learns the record axis and the selector, and calibrates. If it has learned before, it adapts."""
         self._before_adapting = dict(self._calibrations)
         labelled, codes_held_out = _split_codes_only(labelled)
-        edited = [edit_and_select(*each.reading[:2], _code_set(each)) for each in labelled]
+        edited = [
+            edit_and_select(each.reading.mentions, each.reading.facts, _code_set(each)) for each in labelled
+        ]
         pairs = list(zip(edited, labelled))
-        self.judge.record_axis = mine(
-            self.judge.record_axis,
-            ((own.mentions, frozenset(each.codes), each.underlying) for own, each in pairs if each.codes),
-        )
+        coded = (record_example(own, each.codes) for own, each in pairs if each.codes)
+        self.judge.record_axis = mine(self.judge.record_axis, coded)
         examples = [
             (own.ruled, as_stated(each.underlying, own.ruled))
             for own, each in pairs
             if own.ruled and each.underlying
         ]
         self.judge.reliability.fit(examples)
-        self.judge.selector.fit(examples)
+        # Where the rules leave no doubt the network is never asked, but it learns what tends to cause what.
+        doubt = self.judge.reliability
+        self.judge.selector.fit(
+            [e for n, e in enumerate(examples) if n % 2 or doubt(e[0]) < BEYOND_DOUBT + 1]
+        )
         self.calibrate([*codes_held_out, *held_out])
 
     def calibrate(self, held_out: Sequence[Labelled]) -> None:
@@ -139,30 +136,32 @@ class Mortality:
         for each in held_out:
             by_code_set[_code_set(each)].append(each)
         for (code_set, members), selector in product(by_code_set.items(), SELECTORS):
-            judged = self.judge([each.reading[:2] for each in members], code_set, selector)
+            judged = self.judge([(e.reading.mentions, e.reading.facts) for e in members], code_set, selector)
             for each, judgement in zip(members, judged):
                 reading, answer = each.reading, judgement.underlying
-                if answer and judgement.ruled and each.underlying:
-                    stated = as_stated(each.underlying, judgement.ruled)
+                if answer and (ruled := judgement.edited.ruled) and each.underlying:
+                    stated = as_stated(each.underlying, ruled)
                     source = source_of(reading, code_set)
                     is_plain = not review.with_doubts(judgement.review, reading.doubts)
                     for level in ACCEPT_LEVELS:
                         is_right = agrees(answer, stated, level)
                         is_official = agrees(answer, each.official or stated, level)
-                        outcome = Outcome(signs(judgement, reading.doubts, level), is_right, is_official, is_plain)
+                        outcome = Outcome(
+                            signs(judgement, reading.doubts, level), is_right, is_official, is_plain
+                        )
                         yield f"{source}/{selector}/{level}", outcome
 
     def state(self) -> dict[str, Any]:
         """What it has learned, as plain values and arrays."""
         return {
-            "rewrites": [list(rewrite) for rewrite in self.judge.record_axis.rewrites],
+            "votes": self.judge.record_axis.weights,
             "selector": self.judge.selector.state(),
             "reliability": self.judge.reliability.weights,
             "calibrations": {name: each.state() for name, each in self._calibrations.items()},
         }
 
     def load(self, state: dict[str, Any]) -> None:
-        self.judge.record_axis = RecordAxis(Rewrite(*row) for row in state["rewrites"])
+        self.judge.record_axis = RecordAxis(state.get("votes", {}))
         self.judge.selector.load(state["selector"])
         self.judge.reliability = Reliability(state["reliability"])
         self._calibrations = {name: Calibration.from_state(s) for name, s in state["calibrations"].items()}
@@ -172,7 +171,7 @@ class Mortality:
 def _verdict(
     judgement: Judgement, doubts: Doubts, level: str, calibration: Calibration, threshold: float
 ) -> Verdict:
-    underlying, ruled = judgement.underlying, judgement.ruled
+    underlying, edited, ruled = judgement.underlying, judgement.edited, judgement.edited.ruled
     reasons = review.with_doubts(judgement.review, doubts)
     confidence, selection, rule = None, None, ""
     others: tuple[tuple[str, float], ...] = ()
@@ -180,7 +179,7 @@ def _verdict(
         selection = ruled.selection
         rule = selection.rule if underlying == selection.code else LEARNED
         confidence = calibration.confidence(signs(judgement, doubts, level))
-        if confidence < _SURE:
+        if confidence < _SURE or confidence < threshold:
             others = runners_up(judgement, doubts, confidence)
         if confidence < threshold:
             reasons += (review.low_confidence(underlying, confidence, others),)
@@ -190,4 +189,19 @@ def _verdict(
         if doubts.ambiguous
         else judgement.queries
     )
-    return Verdict(*judgement[:6], confidence, others, rule, selection, reasons, keys, asked, threshold)
+    return Verdict(
+        edited.mentions,
+        edited.origins,
+        edited.dropped,
+        judgement.codes,
+        judgement.left_out,
+        underlying,
+        confidence,
+        others,
+        rule,
+        selection,
+        reasons,
+        keys,
+        asked,
+        threshold,
+    )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ..certificate import Facts
 from ..codes.code_set import CodeSet
 from ..coding import Query
+from ..value import Value
 from .edits import Dropped, Origin
 from .mentions import Mention
 from .record_axis import LeftOut, RecordCode
@@ -15,7 +16,7 @@ ACCEPT_LEVELS = ("code", "category", "113")
 LEARNED = "learned"  # the rule of a cause for which the learned selector overruled the rules
 
 
-class Doubts(NamedTuple):
+class Doubts(Value):
     """What stage 1 was unsure of."""
 
     probabilities: tuple[float, ...] = ()  # one a mention; 1.0 for written codes and overrides
@@ -28,7 +29,7 @@ class Doubts(NamedTuple):
     too_long: bool = False
 
 
-class Reading(NamedTuple):
+class Reading(Value):
     """A certificate as stage 1 read it."""
 
     mentions: tuple[Mention, ...]
@@ -56,7 +57,7 @@ class Settings(NamedTuple):
     agreement: float = 0.97  # the share of accepted certificates that should be right at that level
 
 
-class Verdict(NamedTuple):
+class Verdict(Value):
     """What a certificate means. Indices are of `mentions`, and `origins` leads back to the reading's."""
 
     mentions: tuple[Mention, ...]  # the entity axis, after the edits

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from spacy.tokens import Doc, SpanGroup
+from spacy.tokens import Doc, Span, SpanGroup
 from spacy.training import Example
 
 from ..bridge.parsing import Parsed
@@ -67,7 +67,7 @@ def write_codes(doc: Doc, result: Result) -> None:
         entities = [entity for entity in entities if entity.label_ not in earlier]
         doc.cats = {label: score for label, score in doc.cats.items() if label not in earlier}
     cats, parsed = doc.cats, result.parsed
-    ranked = []
+    ranked: list[tuple[float, int, int, str, int, Span]] = []
     for code, probability, _, evidence in result.codes():
         cats[code] = probability
         for each in evidence:

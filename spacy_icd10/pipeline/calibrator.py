@@ -18,7 +18,9 @@ class Calibrator(Proposer):
     needs_dictionary = True
     calibration: Calibration
 
-    def initialize(self, get_examples: GetExamples, *, nlp: Language, use_entry: bool = True) -> None:
+    def initialize(  # type: ignore[override]
+        self, get_examples: GetExamples, *, nlp: Language, use_entry: bool = True
+    ) -> None:
         """`use_entry` adds the matched entry to the features, beside the code and the bag of words."""
         course, words = self._find(nlp, Normalizer).course(nlp, get_examples), self.grammar.words
         examples = (

@@ -59,7 +59,7 @@ class Combiner(Judge):
         self.overrides = self.drugs = Dictionary({})
         self.is_trained = method != "learned"
 
-    def initialize(
+    def initialize(  # type: ignore[override]
         self, get_examples: GetExamples, *, nlp: Language, drugs: Any = None, terms: Mapping[str, Any] = {}
     ) -> None:
         """`drugs` is a term source of names and their T codes, for the rules.

@@ -50,7 +50,7 @@ class DictionaryMatcher(Proposer):
     def labels(self) -> tuple[str, ...]:
         return tuple(sorted({code for codes in self.dictionary.entries.values() for code in codes}))
 
-    def initialize(
+    def initialize(  # type: ignore[override]
         self,
         get_examples: GetExamples,
         *,

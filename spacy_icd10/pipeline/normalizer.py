@@ -140,7 +140,7 @@ class Normalizer(Component):
             )
         return self._training_course[1]
 
-    def initialize(
+    def initialize(  # type: ignore[override]
         self, get_examples: GetExamples, *, nlp: Language, terms: Mapping[str, Any] = {}, lexicon: Any = None
     ) -> None:
         """`terms` names term sources, whose words are rightly spelled. `lexicon` lists the language's words."""

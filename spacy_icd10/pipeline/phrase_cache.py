@@ -20,17 +20,17 @@ def answers(
     """An answer is used again only where the proposals are the same: a user's component may change them."""
     found: list[Any] = []
     new: list[Proposed] = []
-    waiting: dict[str, tuple[Any, Any]] = {}
+    waiting: dict[str, int] = {}
     places: list[int] = []  # in turn, a place in `found` and the place in `new` that fills it
     for words, earlier in phrases:
         entry = cache.get(words)
         if entry is not None and (entry[0] is earlier or entry[0] == earlier):
             found.append(entry[1])
         else:
-            if (entry := waiting.get(words)) is None or entry[0] != earlier:
-                entry = waiting[words] = tuple(earlier), len(new)
-                new.append((words, entry[0]))
-            places += len(found), entry[1]
+            if (at := waiting.get(words)) is None or new[at][1] != earlier:
+                at = waiting[words] = len(new)
+                new.append((words, tuple(earlier)))
+            places += len(found), at
             found.append(None)
     if not new:
         return found

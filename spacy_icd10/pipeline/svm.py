@@ -57,7 +57,7 @@ class SvmClassifier(Proposer):
         self.svm.add_label(label)
         return 1
 
-    def initialize(
+    def initialize(  # type: ignore[override]
         self,
         get_examples: GetExamples,
         *,

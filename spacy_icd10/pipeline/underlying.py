@@ -53,7 +53,7 @@ class UnderlyingCause(Judge):
     def settings(self, code_set: CodeSet) -> Settings:
         return Settings(code_set, self.selector, self.accept_level, self.agreement)
 
-    def initialize(
+    def initialize(  # type: ignore[override]
         self, get_examples: GetExamples, *, nlp: Language, start: Any = None, coded: Any = None
     ) -> None:
         """`start` is a trained stage 2 to adapt. `coded` reads further certificates that have codes only."""

@@ -10,7 +10,6 @@ from pathlib import Path
 from ..codes.spelling import dotted
 from ..mortality import rules
 from ..mortality.rules import rulebook
-from .rule_certainty import find_certainties
 from .rule_mining import Example, Miner
 
 __all__ = ["Example", "write_mined_tables", "write_table_d"]
@@ -50,17 +49,13 @@ def write_mined_tables(files: Mapping[str, Mapping[str, Sequence[Example]]], fol
     `files` holds, for the "us" and the "who" convention, each file's name and its examples after the edits.
     """
     rows: list[rulebook.Sequence | rulebook.Link] = []
-    certainties = []
     for convention, examples in files.items():
-        miner = Miner(convention, examples)
-        rows += miner.mine()
-        certainties += [(*row, convention) for row in find_certainties(miner.answers())]
+        rows += Miner(convention, examples).mine()
     sequences = [row for row in rows if isinstance(row, rulebook.Sequence)]
     links = [row for row in rows if isinstance(row, rulebook.Link)]
     for name, columns, table in (
         ("sequences", "effects causes verdict convention source", sequences),
         ("links", "cause step place others result convention source", links),
-        ("certainties", "cause rules beside convention", certainties),
     ):
         _write(folder / f"mined_{name}.tsv", "Mined from training certificates.", columns, table)
     rulebook.get_rulebook.cache_clear()

@@ -1,9 +1,10 @@
 """The network as a Thinc model."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
+from thinc.types import Floats2d
 
 from ...text.grammar import Grammar
 from ..arrays import Array
@@ -32,8 +33,8 @@ class ParallelNetwork(Network):
         from .trainer import Trainer
 
         for name, array in parameters.items():
-            self.set_param(name, array)
-            self.set_grad(name, np.zeros_like(array))
+            self.set_param(name, cast(Floats2d, array))
+            self.set_grad(name, cast(Floats2d, np.zeros_like(array)))
         self._trainer = Trainer(Labels(self.labels), self.sizes.buckets, self.grammar.words)
         self._stored = self._runtime = None
 

@@ -113,7 +113,8 @@ class Trainer:
         importance = np.fromiter(lessons.values(), np.float32)
 
         def scores(words: Array, chosen: Array) -> Tensor:
-            return (xp.take(leading, words) * xp.take(groups, chosen)).sum(1) + xp.take(bias, chosen)
+            products: Tensor = (xp.take(leading, words) * xp.take(groups, chosen)).sum(1)
+            return products.add(xp.take(bias, chosen))
 
         first = owners.searchsorted(wanted // _KEY)
         counts = owners.searchsorted(wanted // _KEY, "right") - first

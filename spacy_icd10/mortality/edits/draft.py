@@ -2,23 +2,23 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from ...certificate import INJURY, PART2, Facts
+from ...value import Value
 from ..mentions import Mention
 
 
-class Origin(NamedTuple):
+class Origin(Value):
     """Where an edited mention came from."""
 
-    index: int | None  # type: ignore[assignment]  # of the input mention; None if a tick box alone gave it
+    index: int | None  # of the input mention; None if a tick box alone gave it
     reason: str = ""  # why it differs from that mention, or was added beside it
 
 
-class Dropped(NamedTuple):
+class Dropped(Value):
     """An input mention that has no place after the edits."""
 
-    index: int  # type: ignore[assignment]
+    index: int
     reason: str
     into: int | None = None  # the input mention that now stands for it too
 
@@ -47,7 +47,10 @@ class Draft:
     """The entries of one certificate, in the order of the form."""
 
     def __init__(self, mentions: Sequence[Mention], facts: Facts, is_us: bool) -> None:
-        self.entries = [Entry(*mention, index) for index, mention in enumerate(mentions)]
+        self.entries = [
+            Entry(m.code, m.slot, m.level, m.is_remote, m.is_primary, m.is_written, index)
+            for index, m in enumerate(mentions)
+        ]
         self.facts = facts
         self.is_us = is_us
         self.dropped: list[Dropped] = []

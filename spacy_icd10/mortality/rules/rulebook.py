@@ -1,16 +1,13 @@
 """The tables of one convention, looked up once for each code and each pair of codes."""
 
 from bisect import bisect
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import NamedTuple, TypeVar
 
+from ...memo import Memo
 from . import table_d
 from .tables import Index, codes, read_table
-
-Value = TypeVar("Value")
-# Codes come from users, so what is remembered about them needs a limit.
-_MOST_REMEMBERED = 20_000
 
 
 class Sequence(NamedTuple):
@@ -50,21 +47,6 @@ class Recode(NamedTuple):
     source: str
 
 
-class Memo(dict[str, Value]):
-    """Works a code's value out when it is first asked for. A hit costs no more than in any dict."""
-
-    __slots__ = ("_work_out",)
-
-    def __init__(self, work_out: Callable[[str], Value]) -> None:
-        self._work_out = work_out
-
-    def __missing__(self, code: str) -> Value:
-        if len(self) >= _MOST_REMEMBERED:
-            self.clear()
-        value = self[code] = self._work_out(code)
-        return value
-
-
 class Condition:
     """What the tables say about one code."""
 
@@ -84,9 +66,6 @@ class Condition:
         self.can_be_due_to = Memo(self._can_be_due_to)
         self.links_with = Memo(self._links_with)
         self.recode_for = Memo(self._recode_for)
-        rules, beside = book.certainties.get(code, ("" if self.is_ill_defined else "SP1", ""))
-        self.certain_rules = frozenset(rules.split(", "))
-        self.is_certain_beside = Memo(lambda other: other == code or other in codes(beside))
 
     @cached_property
     def _sequences(self) -> list[tuple[list[str], Sequence]]:
@@ -137,9 +116,7 @@ class Rulebook:
         self.sequences: Index[Sequence] = self._index(sequences)
         self.links: Index[Link] = self._index(links)
         self.recodes: Index[Recode] = self._index(recodes)
-        # For a cause: the rules by which, and the conditions beside which, it is certain.
-        self.certainties: dict[str, tuple[str, str]] = {}
-        self.conditions = Memo(lambda code: Condition(code, self))
+        self.conditions: Memo[str, Condition] = Memo(lambda code: Condition(code, self))
 
     def _index(self, rows: Iterable[Row]) -> Index[Row]:
         # Under WHO's convention, what coders were seen to do never comes before what volume 2 says.
@@ -163,18 +140,12 @@ def read_rulebook(convention: str, with_mined_rows: bool = True) -> Rulebook:
         mined = [f"mined_{names[0]}"] if with_mined_rows else []
         return [row for name in (*mined, *names) for row in read_table(name)]
 
-    book = Rulebook(
+    return Rulebook(
         convention,
         map(Sequence._make, rows("sequences")),
         map(Link._make, rows("links", "specificity", "obvious_causes")),
         map(Recode._make, read_table("recodes")),
     )
-    if with_mined_rows:
-        certain = read_table("mined_certainties")
-        book.certainties = {
-            cause: (rules, beside) for cause, rules, beside, of in certain if of == convention
-        }
-    return book
 
 
 get_rulebook = cache(read_rulebook)

@@ -1,12 +1,9 @@
 """What the rules answer: the underlying cause, and the steps that led to it."""
 
-from typing import NamedTuple
-
-# Makes a named tuple in half the time that its own constructor takes, for those that every certificate needs.
-new_tuple = tuple.__new__
+from ...value import Value
 
 
-class Step(NamedTuple):
+class Step(Value):
     """One step that chose, set aside or changed the tentative cause."""
 
     name: str  # "SP1" to "SP8", or "M1" to "M4"
@@ -17,12 +14,11 @@ class Step(NamedTuple):
     source: str = ""  # where the table's row comes from, if a row applied
 
 
-class Selection(NamedTuple):
+class Selection(Value):
     """The underlying cause by the rules."""
 
     code: str
     steps: tuple[Step, ...]
     rule: str  # the names of the steps, such as "SP3 M1"
     parts: tuple[int, ...]  # the mentions that the cause was made from: one, or several if they were linked
-    is_certain: bool  # whether the rules leave so little doubt that no second opinion is needed
     is_sequence_accepted: bool  # whether the lowest line of Part I explains the lines above it

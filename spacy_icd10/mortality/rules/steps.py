@@ -10,7 +10,7 @@ from ..mentions import Mention
 from . import special_cases
 from .modification import apply_modification, apply_obvious_cause, find_links
 from .rulebook import Rulebook
-from .selection import Selection, new_tuple
+from .selection import Selection
 from .starting_point import find_starting_point, set_aside_ill_defined, set_aside_trivial
 from .worksheet import Worksheet
 
@@ -24,8 +24,7 @@ def run_steps(
         if _modify(sheet) and _finish(sheet, code_set):
             steps = tuple(sheet.steps)
             rule = steps[0].name if len(steps) == 1 else " ".join([step.name for step in steps])
-            is_certain, is_accepted = _is_certain(sheet, rule), steps[0].name not in ("SP4", "SP5")
-            return new_tuple(Selection, (sheet.cause.code, steps, rule, sheet.parts, is_certain, is_accepted))
+            return Selection(sheet.cause.code, steps, rule, sheet.parts, steps[0].name not in ("SP4", "SP5"))
     return None
 
 
@@ -79,9 +78,3 @@ def _publishable(code: str, code_set: CodeSet, year: int | None) -> str | None:
     if converted and not code_set.may_be_underlying(converted):
         converted = code_set.convert(get_code_set("us").convert(code) or code, year)
     return converted if converted and code_set.may_be_underlying(converted) else None
-
-
-def _is_certain(sheet: Worksheet, rule: str) -> bool:
-    """Whether coders were seen to agree with this cause, reached by these steps, beside these conditions."""
-    cause = sheet.cause
-    return rule in cause.certain_rules and all(map(cause.is_certain_beside.__getitem__, sheet.codes))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...certificate import INJURY, PART2, Facts
 from ..mentions import Mention
 from .rulebook import Condition, Rulebook
-from .selection import Step, new_tuple
+from .selection import Step
 
 
 class Worksheet:
@@ -38,21 +38,22 @@ class Worksheet:
         self.facts = facts
         self.steps: list[Step] = []
         self.aside: list[int] = []  # these cannot be selected, but can still be part of a combination
-        self.conditions = conditions = []
-        self.codes = codes = []
-        self.levels = levels = []
-        self.order = order = []  # the mentions still in play, from the top of the certificate down
+        conditions: list[Condition] = []
+        codes: list[str] = []
+        levels: list[int] = []
+        order: list[int] = []  # the mentions still in play, from the top of the certificate down
+        self.conditions, self.codes, self.levels, self.order = conditions, codes, levels, order
         self.shows_pregnancy = facts.pregnancy not in (None, "no")
         known = book.conditions
         for mention in mentions:
-            condition = known[mention[0]]
+            condition = known[mention.code]
             if condition.shows_pregnancy:
                 self.shows_pregnancy = True
             if not condition.is_no_cause:
                 order.append(len(codes))
             conditions.append(condition)
-            codes.append(mention[0])
-            levels.append(mention[2])
+            codes.append(mention.code)
+            levels.append(mention.level)
         if INJURY in levels:
             lowest = max((level for level in levels if level < PART2), default=0)
             self.levels = levels = [lowest if level == INJURY else level for level in levels]
@@ -74,7 +75,7 @@ class Worksheet:
         self.at = at
         self.cause = self.conditions[at]
         self.parts = self.used = (at,)
-        self.steps.append(new_tuple(Step, (name, self.codes[at], at, "", "", "")))
+        self.steps.append(Step(name, self.codes[at], at))
 
     def move(self, name: str, at: int, reason: str, source: str = "") -> None:
         """Makes another mention the tentative cause."""

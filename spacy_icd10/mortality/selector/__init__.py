@@ -1,7 +1,7 @@
 """The learned selector: what official coders make of a certificate, given the rules' answer."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from ...codes.spelling import Ranges
 from ...fixed_point import WEIGHT_STEP, Floats
 from ..agreement import agrees
 from ..limits import impossible
+from ..record_axis import LATE_EFFECTS
 from ..review import contradicts
 from ..ruled import Ruled
 from .encoding import MOST_LINKS, MOST_TOKENS, Encoder, batch, table
@@ -19,21 +20,16 @@ Chances = dict[str, float]  # of each candidate being the underlying cause
 
 _LEAST_CHANCE = 0.002
 _PAIRS_AT_ONCE = 1024  # keeps the arrays in the processor's cache
-_ONE_CERTAIN_IN = 2
 _FEWEST_OVERRULED = 2
 _MARGIN = 1.25  # how many times likelier than the rules' answer another must be
 # Deaths that are counted apart, and that the written rules alone put into their group or keep out of it.
 _RESERVED = (Ranges("O00-O99, A34"), Ranges("O96-O97"), Ranges("B20-B24"))
 
 
-def is_open(ruled: Ruled, reopened: Collection[str] = ()) -> bool:
-    """Whether the network is asked at all."""
-    selection = ruled.selection
-    return (not selection.is_certain or selection.code in reopened) and len(ruled.mentions) <= MOST_TOKENS
-
-
-def _teaches(ruled: Ruled, number: int) -> bool:
-    return 1 < len(ruled.mentions) <= MOST_TOKENS and number % _ONE_CERTAIN_IN == 0
+def _invents_a_late_effect(ruled: Ruled, code: str) -> bool:
+    """Official coders had intervals. Only a certificate in words that gives none leaves room to guess them."""
+    is_open = not ruled.facts.intervals and not ruled.mentions[0].is_written
+    return code in LATE_EFFECTS and not is_open and code not in ruled.codes
 
 
 class Selector:
@@ -42,16 +38,12 @@ class Selector:
         self.weights: dict[str, Floats] = {}
         # By category, how often official coders departed from the rules when these gave it.
         self.overruled: dict[str, int] = {}
-        self.reopened: set[str] = set()  # causes that the rules are certain of, and an office often is not
 
     def fit(self, examples: Sequence[tuple[Ruled, str]]) -> None:
         """Learns from certificates and their official causes, on top of what it knows."""
         from .training import train
 
-        sure = Counter((r.selection.code, agrees(r.selection.code, c)) for r, c in examples if r.selection.is_certain)
-        self.reopened |= {code for code, _ in sure if sure[code, False] > max(_FEWEST_OVERRULED, sure[code, True] / 5)}
-        # Where the rules are certain the network is never asked, but it learns what tends to cause what.
-        examples = [each for n, each in enumerate(examples) if is_open(each[0], self.reopened) or _teaches(each[0], n)]
+        examples = [each for each in examples if len(each[0].mentions) <= MOST_TOKENS]
         if examples:
             self.encoder, self.weights = train(self.encoder, self.weights, examples)
             answers = ((ruled.selection.code, official) for ruled, official in examples)
@@ -63,7 +55,7 @@ class Selector:
         found: list[Chances] = [{} for _ in certificates]
         by_size = defaultdict(list)
         for ruled, own in zip(certificates, found):
-            if ruled and self.weights and is_open(ruled, self.reopened):
+            if ruled and self.weights and len(ruled.mentions) <= MOST_TOKENS:
                 codes = ruled.codes
                 by_size[len(codes)].append((self.encoder(ruled, codes), codes, own))
         for tokens, members in by_size.items():
@@ -101,6 +93,7 @@ class Selector:
             and (contradicts(answer, facts.manner) or not contradicts(best, facts.manner))
             and code_set.in_use(best, facts.year)
             and not impossible(best, facts)
+            and not _invents_a_late_effect(ruled, best)
         )
         return best if has_grounds else answer
 
@@ -119,11 +112,9 @@ class Selector:
             "links": self.encoder.links,
             "weights": {name: (w / WEIGHT_STEP).astype(np.int16) for name, w in self.weights.items()},
             "overruled": self.overruled,
-            "reopened": sorted(self.reopened),
         }
 
     def load(self, state: dict[str, Any]) -> None:
         self.encoder = Encoder(state["features"], state["pairs"], state["targets"], state["links"])
         self.weights = {name: (w * WEIGHT_STEP).astype(np.float32) for name, w in state["weights"].items()}
         self.overruled = state["overruled"]
-        self.reopened = set(state.get("reopened", ()))

@@ -4,7 +4,6 @@ from array import array
 from bisect import bisect
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -69,7 +68,11 @@ class Encoder:
     """
 
     def __init__(
-        self, features: Sequence[str], pairs: Sequence[str], targets: Sequence[str], links: Mapping[str, Sequence[str]]
+        self,
+        features: Sequence[str],
+        pairs: Sequence[str],
+        targets: Sequence[str],
+        links: Mapping[str, Sequence[str]],
     ) -> None:
         self.features, self.pairs, self.targets, self.links = list(features), pairs, targets, links
         self._pair_rows = {name: row for row, name in enumerate(pairs)}
@@ -108,9 +111,11 @@ class Encoder:
 
     def __call__(self, ruled: Ruled, codes: Sequence[str]) -> bytes:
         """One certificate, whose tokens are `codes`. Certificates with as many tokens have as many bytes."""
-        mentions, facts, selection, code_set = ruled
+        mentions, facts, selection, code_set = ruled.mentions, ruled.facts, ruled.selection, ruled.code_set
         answer, parts, token, pair = selection.code, selection.parts, self._token, self._pair
-        roles = [2 * (code == answer) + 8 * m[3] + 16 * m[4] for code, m in zip(codes, mentions)]
+        roles = [
+            2 * (code == answer) + 8 * m.is_remote + 16 * m.is_primary for code, m in zip(codes, mentions)
+        ]
         for index in parts:
             roles[index] |= 1
         roles[selection.steps[0].mention] |= 4
@@ -122,7 +127,7 @@ class Encoder:
         return b"".join(
             [
                 *[token(code, code_set) for code in codes],
-                self._layout(tuple([mention[2] for mention in mentions]), linked_level),
+                self._layout(tuple([mention.level for mention in mentions]), linked_level),
                 _bytes(rows),
                 self._facts(
                     None if facts.age is None else bisect(_AGES, facts.age),
@@ -159,7 +164,9 @@ def batch(rows: np.ndarray, tokens: int) -> Batch:
     relations = columns[places + tokens : roles].reshape(tokens, tokens, size)
     relations = relations + 2 * causes + causes.swapaxes(0, 1)
     candidates = own[:, _CODE_FEATURES:].swapaxes(1, 2)
-    return Batch(features, columns[-_FACTS:], relations, both >> 1, candidates[..., FIRST_LINK:], candidates > 0)
+    return Batch(
+        features, columns[-_FACTS:], relations, both >> 1, candidates[..., FIRST_LINK:], candidates > 0
+    )
 
 
 class GrowingEncoder(Encoder):

@@ -56,10 +56,17 @@ def _grow(encoder: Encoder, examples: Sequence[tuple[Ruled, str]]) -> GrowingEnc
     features = [*encoder.features, *sorted(name for name, count in names.items() if count >= _FEWEST)]
     targets = [*encoder.targets, *sorted(target for each in links.values() for target in each)]
     together = Counter(
-        name for ruled, _ in examples for name in sorted({pair_name(*p) for p in permutations(set(ruled.codes), 2)})
+        name
+        for ruled, _ in examples
+        for name in sorted({pair_name(*p) for p in permutations(set(ruled.codes), 2)})
     )
     pairs = [*encoder.pairs, *(name for name, count in together.most_common() if count >= _FEWEST_PAIRS)]
-    return GrowingEncoder(list(dict.fromkeys(features)), list(dict.fromkeys(pairs))[:MOST_PAIRS], list(dict.fromkeys(targets)), links)
+    return GrowingEncoder(
+        list(dict.fromkeys(features)),
+        list(dict.fromkeys(pairs))[:MOST_PAIRS],
+        list(dict.fromkeys(targets)),
+        links,
+    )
 
 
 def _groups(encoder: Encoder, examples: Sequence[tuple[Ruled, str]]) -> Iterator[_Group]:
@@ -107,7 +114,9 @@ def _noisy(whole: Batch, random: np.random.Generator) -> Batch:
 def _first_weights(
     encoder: Encoder, earlier: Mapping[str, Floats], random: np.random.Generator
 ) -> Iterator[tuple[str, Floats]]:
-    for name, shape in shapes(len(encoder.features), RELATIONS, len(encoder.pairs), len(encoder.targets)).items():
+    for name, shape in shapes(
+        len(encoder.features), RELATIONS, len(encoder.pairs), len(encoder.targets)
+    ).items():
         scale = 0.05 if name in _TABLES else 0.3 if name.startswith("relation") else 0.7 / shape[0] ** 0.5
         weights = random.normal(0, 0 if earlier else scale, shape).astype(np.float32)
         if earlier:
@@ -164,7 +173,7 @@ def train(
         right = scores.masked_fill(torch.from_numpy(~group.is_right[part]), -1e4)
         loss = (scores.logsumexp(1) - right.logsumexp(1)).sum() / schedule.batch_size
         optimizer.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         weights["embeddings"].grad[0] = 0  # type: ignore[index]
         optimizer.step()
         rates.step()
