@@ -128,10 +128,28 @@ class Course:
         return self.count(self._keys.__getitem__)
 
     def _strengths(
-        self, certificates: Sequence[LabelledCertificate], codes: Iterable[Sequence[str]]
+        self,
+        certificates: Sequence[LabelledCertificate],
+        codes: Iterable[Sequence[str]],
+        units: Mapping[str, list[str]] | None = None,
     ) -> Strengths:
-        keys = [[key for words in each.parsed.coded() for key in self._keys[words]] for each in certificates]
+        units = self._keys if units is None else units
+        keys = [[key for words in each.parsed.coded() for key in units[words]] for each in certificates]
         return strengths(keys, list(codes))
+
+    @cached_property
+    def _units(self) -> Mapping[str, list[str]]:
+        """A phrase's keys. One that is too rare to have a record of its own also counts by the terms in it."""
+
+        def units(words: str) -> list[str]:
+            keys = self._keys[words]
+            if self.parser.unit != "phrase" or self._key_counts[keys[0]] >= FEWEST_CERTIFICATES:
+                return keys
+            codes = [each.code for each in self._first_guess[0][words].given]
+            codes += [code for _, _, own in self._usual(self.parser.grammar.words(words)) for code in own]
+            return [*keys, *(f"={code}" for code in codes)]
+
+        return Memo(units, 10**6)
 
     @cached_property
     def _first_guess(self) -> tuple[Mapping[str, Outcome], RecordAxis]:
@@ -229,7 +247,7 @@ class Course:
 
     @cached_property
     def _table(self) -> Strengths:
-        return self._strengths(self.coded, self._entity_axes)
+        return self._strengths(self.coded, self._entity_axes, self._units)
 
     @cached_property
     def terms(self) -> dict[str, tuple[str, ...]]:
@@ -243,9 +261,16 @@ class Course:
         return {
             key: own
             for key, codes in terms.items()
-            if not any(code in TRANSPORT for code in codes)
+            if (self._key_counts[key] >= _COMMON or self._is_borne_out(key, codes))
+            and not any(code in TRANSPORT for code in codes)
             and (own := self._without_unnamed_drugs(key, codes))
         }
+
+    def _is_borne_out(self, key: str, codes: Sequence[str]) -> bool:
+        """In a few certificates, a phrase may stand beside a code by chance. Its usual terms must agree."""
+        found = self._usual([Word(stem, stem, CONTENT) for stem in key.split()])
+        chapters = {code[0] for _, _, own in found for code in own}
+        return not chapters or chapters == {code[0] for code in codes}
 
     def _without_unnamed_drugs(self, key: str, codes: Iterable[str]) -> tuple[str, ...]:
         """ "Mixed drug overdose" earns no drug's code, however often fentanyl was behind it."""
@@ -263,7 +288,9 @@ class Course:
         for fold in range(_FOLDS):
             is_in = [int(each.lot * 2**20) % _FOLDS == fold for each in self.coded]
             others = [n for n, inside in enumerate(is_in) if not inside]
-            table = self._strengths([self.coded[n] for n in others], (self._entity_axes[n] for n in others))
+            table = self._strengths(
+                [self.coded[n] for n in others], (self._entity_axes[n] for n in others), self._units
+            )
             own = (
                 lesson for each, inside in zip(self.coded, is_in) if inside for lesson in self.lessons(each)
             )

@@ -5,6 +5,7 @@ another. The underlying cause is always in the result.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from ..certificate import Facts
@@ -54,7 +55,6 @@ _DIABETIC = [
     ("G62.9 G58.9", 4),
     ("H35.0", 3),
 ]
-# In order. A code is merged once, but may still be the other code of a later row.
 WRITTEN = (
     _merge("I11.9", "I50", "I11.0"),
     _merge("I11.9", f"{_RENAL_FAILURE} I12.0", "I13.1"),
@@ -77,9 +77,14 @@ WRITTEN = (
     _merge("Q05.9", "Q03.9", "Q05.4"),
     _merge("Q39.0", "Q39.2", "Q39.1"),
 )
-_MERGES_OF: Memo[str, tuple[int, ...]] = Memo(
-    lambda code: tuple(n for n, merge in enumerate(WRITTEN) if code in merge.codes)
-)
+
+
+def _merge_of(code: str, other: str) -> Merge | None:
+    return next((each for each in WRITTEN if code in each.codes and other.startswith(each.others)), None)
+
+
+_PARTNERS = {code: Memo(partial(_merge_of, code)) for merge in WRITTEN for code in merge.codes}
+_SHARED = ("F10",)  # it may go into several merges
 _HIV_DISEASES = ("B20", "B21", "B22", "B23")
 
 
@@ -102,7 +107,7 @@ def merged(
     """The distinct codes after the written merges, in the order of the form, and a mention for each."""
     codes: dict[str, RecordCode] = {}
     own: list[Mention] = []
-    rows = []
+    mergeable = []
     for index, mention in enumerate(mentions):
         code = mention.code
         if code in codes:
@@ -110,23 +115,30 @@ def merged(
         else:
             codes[code] = RecordCode(code, (index,))
             own.append(mention)
-            for row in _MERGES_OF[code]:
-                rows.append((row, index))
+            if code in _PARTNERS:
+                mergeable.append(index)
     is_changed = False
-    rows.sort()
-    for row, index in rows if len(own) <= _MOST_VOTERS else ():
-        merge, mention = WRITTEN[row], mentions[index]
-        others = [n for n, other in enumerate(mentions) if other.code.startswith(merge.others)]
-        if others and merge.relation:
-            others = [n for n in others if relation(mention, mentions[n]) == merge.relation]
-        first = codes.get(mention.code)
-        if others and first and not first.reason and not is_vetoed(index, merge, own):
-            reason = _reason(mention.code, merge.relation or "apart", mentions[others[0]].code, merge.merged)
-            codes[mention.code] = RecordCode(merge.merged, (*first.mentions, *others), reason)
-            is_changed = True
-            for code in {mentions[n].code for n in others}:
-                if code in codes and not codes[code].reason:
-                    del codes[code]
+    # As in NCHS's files, the first on the form takes what two could merge with, and the first thing that it can.
+    for index in mergeable if len(own) <= _MOST_VOTERS else ():
+        mention = mentions[index]
+        partners = _PARTNERS[mention.code]
+        for other in own:
+            merge = partners[other.code]
+            if merge is None or merge.relation not in ("", relation(mention, other)):
+                continue
+            partner = codes.get(other.code)
+            is_free = (partner is not None and not partner.reason) or other.code.startswith(_SHARED)
+            if is_free and mention.code in codes and not is_vetoed(index, merge, own):
+                reason = _reason(mention.code, merge.relation or "apart", other.code, merge.merged)
+                taken = [n for n, each in enumerate(mentions) if each.code.startswith(merge.others)]
+                codes[mention.code] = RecordCode(
+                    merge.merged, (*codes[mention.code].mentions, *taken), reason
+                )
+                for n in taken:
+                    if (code := mentions[n].code) in codes and not codes[code].reason:
+                        del codes[code]
+                is_changed = True
+                break
     found = list(codes.values())
     if is_changed:
         firsts = [mentions[each.mentions[0]] for each in found]

@@ -19,6 +19,8 @@ _LEAST_WEIGHT = 0.05
 _MOST_MISSED = 0.25  # the share of a code's uses that an earlier ballot may get wrong, and be kept
 # Official coders take these from words that a certificate may lack, so no other code becomes one.
 _NEVER_MADE = Ranges("F11-F19, S00-Y98")
+# Nor can they confirm an event that the words give.
+_NEVER_JUDGED = Ranges("V01-V99, X58-X59, X84, Y09, Y34")
 
 
 class Example(NamedTuple):
@@ -81,7 +83,7 @@ def _code_cases(axis: RecordAxis, examples: Sequence[Example]) -> _Cases:
         unexplained = official.difference([each.code for each in voters])
         extra = sorted(code for code in unexplained if code[0] in letters and code not in _NEVER_MADE)
         for own, mention in zip(codes, voters):
-            if own.code != underlying:
+            if own.code != underlying and own.code not in _NEVER_JUDGED:
                 use = _Use(mention, voters, underlying, own.mentions[0] in parts)
                 uses.append((use, None if own.code in official else extra))
     lacking = Counter(use.mention.code for use, made in uses if made is not None)

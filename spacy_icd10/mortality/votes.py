@@ -10,6 +10,7 @@ from .mentions import Mention
 # Where another code stands, and how a reason says so. "below" is further down Part I.
 RELATIONS = {
     "apart": "beside",
+    "same part": "beside",
     "same line": "on one line with",
     "below": "due to",
     "above": "as the cause of",
@@ -22,7 +23,7 @@ Weights = Mapping[str, Mapping[str, float]]  # for each outcome, the weight of e
 def relation(mention: Mention, other: Mention) -> str:
     own, level = mention.level, other.level
     if own >= PART2 or level >= PART2:
-        return "apart"
+        return "apart" if own != level else "same part"
     return "same line" if own == level else "below" if level > own else "above"
 
 

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from random import Random
 
@@ -18,6 +18,7 @@ from ..models.values import Lesson, Term
 _DISEASES = Ranges("A00-I52, I70-N99, Q00-R99")  # a stroke's code changes with "history of"
 # Named alone on a certificate, these are what killed. Other drugs may be a treatment.
 _DRUGS_OF_MISUSE = Ranges("T40, T42.4, T43.6")
+_CERTIFICATES_WEIGHT = 2.0  # against a term's: where they differ, certificates show what coders do
 _CONSONANTS, _VOWELS = "bcdfghjklmnpqrstvwxz", "aeiou"
 
 
@@ -90,12 +91,30 @@ class Augmenter:
             weight = count / totals[lesson.phrases] ** 0.5
             if self._random.random() < 0.06:
                 lesson = lesson._replace(phrases=tuple(map(self._put_plainly, lesson.phrases)))
-            weighted[lesson] += weight
+            weighted[lesson] += weight * _CERTIFICATES_WEIGHT
+        weighted |= dict.fromkeys(self._run_together(list(lessons)), 1.0)
         if self._terms:
             count = round(certificates * self._per_certificate)
             for term in self._random.choices(self._terms, cum_weights=self._weights, k=count):
                 weighted[self._lesson(term)] = 1.0
         return weighted
+
+    def _run_together(self, lessons: Sequence[Lesson]) -> Iterator[Lesson]:
+        """Causes as they are typed without a comma, or among words that name nothing."""
+        random = self._random
+        plain = [
+            each
+            for each in lessons
+            if len(each.phrases) == 1
+            and each.phrases[0].count(" ") < 4
+            and all(c in _DISEASES for c in each.codes)
+        ]
+        for _ in range(len(plain) // 4):
+            pair = random.choices(plain, k=2)
+            if random.random() < 0.25:
+                pair[random.randrange(2)] = Lesson((random.choice(self._everyday),), ())
+            words = random.choice(self._joiners).join([each.phrases[0] for each in pair])
+            yield Lesson((words,), tuple(dict.fromkeys(pair[0].codes + pair[1].codes)))
 
     def _lesson(self, term: Term) -> Lesson:
         chance, choice, whole = self._random.random, self._random.choice, self._parser.splitter.whole
