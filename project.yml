@@ -17,7 +17,8 @@ vars:
   # Batches that the network learns from. Empty suits the size of the training file.
   steps: ""
   minnesota: "../shared/data/minnesota"
-  # Empty leaves any of these out: NCHS's code list, index and tables, and Orphanet's names of rare diseases.
+  # NCHS's code list, index and tables, and Orphanet's names of rare diseases. These and `lines` are left out if
+  # they are empty, or missing from ../shared/data.
   nchs: "../shared/data/nchs"
   orphanet_en: "../shared/data/terms/orphanet_en.csv"
   orphanet_fr: "../shared/data/terms/orphanet_fr.csv"
@@ -107,7 +108,7 @@ commands:
         python -m spacy_icd10 workflow train configs/en.cfg prepared/en training/en
         --steps "${vars.steps}" --epochs 32 --least-steps 1000 --code-set "${vars.code_set}"
         --dictionary "${vars.dictionary}" --nchs "${vars.nchs}" --lines "${vars.lines}"
-        --path "orphanet=${vars.orphanet_en}"
+        --path "orphanet=${vars.orphanet_en}" --optional ../shared/data
     deps: [configs/en.cfg, prepared/en/train.spacy, prepared/en/dev.spacy]
     outputs: [training/en/model-best]
 
@@ -160,6 +161,7 @@ commands:
         --steps "${vars.steps}" --epochs 10 --least-steps 1500 --code-set "${vars.code_set}"
         --dictionary "${vars.dictionary}" --nchs "${vars.nchs}"
         --path "orphanet=${vars.orphanet_fr}" --path "orphanet_en=${vars.orphanet_en}"
+        --optional ../shared/data
     deps: [configs/fr.cfg, prepared/fr/train.spacy, prepared/fr/dev.spacy]
     outputs: [training/fr/model-best]
 

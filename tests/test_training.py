@@ -18,7 +18,8 @@ from spacy_icd10 import convert
 from spacy_icd10.bridge.support import supported
 from spacy_icd10.errors import InputError, PipelineError
 from spacy_icd10.text.grammar import get_grammar
-from spacy_icd10.training import export
+from spacy_icd10.training import export, runs
+from spacy_icd10.training.coded_files import coded_files
 
 RARE_WORD = "Quillfeather"
 
@@ -91,6 +92,15 @@ def test_what_training_saves_and_its_wheel_hold_no_rare_word_and_no_local_path(p
 def test_a_package_may_not_replace_the_library(project):
     with pytest.raises(PipelineError, match="would replace the shipped one"):
         export.package(project / "training/sample/model-best", project / "packages", "icd10", "1.0")
+
+
+def test_only_the_research_data_may_be_missing_and_the_rest_is_missed_before_training(tmp_path):
+    named = {"dictionary": "", "nchs": str(tmp_path), "lines": "research/lines"}
+    assert runs.present(named, "research") == {"nchs": str(tmp_path)}
+    with pytest.raises(InputError, match="research/lines: no such file"):
+        runs.present(named, "")
+    with pytest.raises(InputError, match=r"no file named codes\.csv"):
+        coded_files(str(tmp_path), [["codes.csv", "us"]])
 
 
 def examples_for(nlp):

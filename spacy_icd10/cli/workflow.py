@@ -38,6 +38,7 @@ def train(
     nchs: str = "",
     lines: str = "",
     paths: Annotated[list[str] | None, typer.Option("--path", metavar="NAME=PATH")] = None,
+    optional: Annotated[str, typer.Option(metavar="DIR", help="Leave out what this folder lacks.")] = "",
     settings: Settings = None,
 ) -> None:
     """Run `spacy train` on a folder's train.spacy and dev.spacy, for as long as their size calls for."""
@@ -47,18 +48,14 @@ def train(
 
     overrides = runs.schedule(config, corpora / "train.spacy", int(steps or 0), epochs, least_steps)
     overrides |= {f"paths.{name}": str(corpora / f"{name}.spacy") for name in ("train", "dev")}
-    named = {
-        "components.icd10_normalizer.code_set": code_set,
-        "paths.dictionary": dictionary,
-        "paths.nchs": nchs,
-        "paths.lines": lines,
-        **{f"paths.{name}": path for name, _, path in (each.partition("=") for each in paths or ())},
-    }
-    if lines:  # enough to learn stage 2 from nothing
+    named = {"dictionary": dictionary, "nchs": nchs, "lines": lines}
+    named |= {name: path for name, _, path in (each.partition("=") for each in paths or ())}
+    overrides |= {f"paths.{name}": path for name, path in runs.present(named, optional).items()}
+    if "paths.lines" in overrides:  # enough to learn stage 2 from nothing
         overrides["paths.start"] = None
-    train(
-        config, output, overrides=overrides | {k: v for k, v in named.items() if v} | read_overrides(settings)
-    )
+    if code_set:
+        overrides["components.icd10_normalizer.code_set"] = code_set
+    train(config, output, overrides=overrides | read_overrides(settings))
 
 
 @app.command()

@@ -7,6 +7,7 @@ from ..batch.coder import load_pipeline
 from ..bridge.parsing import Parser
 from ..bridge.reading import read
 from ..codes.code_set import get_code_set
+from ..errors import InputError
 from ..formats import read_coded
 from ..models.values import State
 from ..mortality.verdict import Labelled
@@ -16,7 +17,10 @@ from ..pipeline.underlying import UnderlyingCause
 
 
 def coded_files(folder: str | None, files: Sequence[Sequence[str]]) -> Callable[[Parser], Iterator[Labelled]]:
-    """Certificates with codes in place of words. Each of `files` is a name and its code set. No folder gives none."""
+    """Certificates with codes in place of words, if there is a folder. `files` are names and code sets."""
+    for name, _ in files if folder else ():  # they are read only after the last step of training
+        if not Path(folder or "", name).is_file():
+            raise InputError(f"{folder}: no file named {name}.")
 
     def labelled(parser: Parser) -> Iterator[Labelled]:
         for name, code_set in files if folder else ():

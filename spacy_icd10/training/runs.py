@@ -1,6 +1,7 @@
 """Training a config and scoring the result, for workflows that do so many times."""
 
 import io
+import logging
 import sys
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -22,7 +23,24 @@ from ..codes.scoring import Tally
 from ..errors import InputError, PipelineError
 from ..pipeline.annotations import gold_codes
 
+logger = logging.getLogger(__name__)
+
 Scores = dict[str, float]
+
+
+def present(paths: Mapping[str, str], optional: str) -> dict[str, str]:
+    """The paths that are named and exist. Only one within the folder `optional` may be missing."""
+    found = {}
+    for name, path in paths.items():
+        if not path:
+            continue
+        if Path(path).exists():
+            found[name] = path
+        elif optional and Path(path).is_relative_to(optional):
+            logger.warning("Training without %s, since there is no %s.", name, path)
+        else:
+            raise InputError(f"{path}: no such file or folder, for {name}.")
+    return found
 
 
 def schedule(config: Path, corpus: Path, steps: int, epochs: int, least_steps: int) -> dict[str, Any]:
