@@ -1,6 +1,7 @@
 """Codes that a phrase's words earn outright, whatever the models propose."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -17,10 +18,13 @@ OVERRIDE = "override"
 _ALWAYS_CODED = Ranges("T36-T50, T56")  # drugs, and lithium. Alcohol may be only a history of use.
 # Poisonings and aspirations go with any other event.
 _MECHANISMS = Ranges("V01-W77, W81-X39, X70-X83, X91-Y08, Y20-Y33, Y35")
-_ANY_FIREARM = ("W34", "X74", "X95")
+_ALCOHOLS = ("T51.0", "T51.9")
 _LEAST_FOR_A_TERM = 0.5
-_FOR_AN_EVENTS_WORD = 0.9
+_NAMED = 0.99
 _SURE = 0.95
+_IN_A_POISONING = "the drug is named in a poisoning"
+_SETTLED = "the words name another code outright"
+_ranges = cache(Ranges)
 
 
 def whole_term(outcome: Outcome, words: Sequence[Word], matches: Sequence[Proposal]) -> Outcome:
@@ -33,6 +37,18 @@ def whole_term(outcome: Outcome, words: Sequence[Word], matches: Sequence[Propos
     )
     codes = {each.code for each in given}
     return Outcome(given, tuple(each for each in outcome.refused if each.code not in codes))
+
+
+def harm(
+    outcome: Outcome, phrase: str, words: Sequence[Word], grammar: Grammar, drugs: Dictionary
+) -> Outcome:
+    """What the words say outright of an event, its substances and its intent."""
+    if outcome.given and all(each.code < "S" for each in outcome.given):
+        return outcome
+    outcome = named_event(outcome, phrase, grammar)
+    if any(each.code in external.SUBSTANCES for each in outcome.given):
+        outcome = named_poisons(outcome, words, drugs)
+    return Outcome(outcome.given + stated_intent(outcome.given, phrase, grammar), outcome.refused)
 
 
 def one_event(outcome: Outcome) -> Outcome:
@@ -48,16 +64,51 @@ def one_event(outcome: Outcome) -> Outcome:
     )
 
 
-def named_event(given: Sequence[Decision], phrase: str, grammar: Grammar) -> tuple[Decision, ...]:
-    """Words such as "fell" or "pistol" give their event, where the models give none, or a vaguer firearm."""
-    if grammar.event_words.search(phrase) is None:
-        return ()
-    match = min(grammar.event_words.finditer(phrase), key=lambda match: match.lastgroup or "")
-    at, code = phrase.count(" ", 0, match.start()), (match.lastgroup or "").replace("_", ".")
-    vaguer = _ANY_FIREARM if code in ("W32", "W33") else ()
-    if any(each.code in _MECHANISMS and each.code not in vaguer for each in given):
-        return ()
-    return (Decision(code, _FOR_AN_EVENTS_WORD, at, at, RULE, "the words name the event"),)
+def named_event(outcome: Outcome, phrase: str, grammar: Grammar) -> Outcome:
+    """Words such as "drowned" or "pistol" settle their event, unless the models give another."""
+    rows = ((code, vaguer, pattern.search(phrase)) for code, vaguer, pattern in grammar.named_events)
+    code, vaguer, match = next((row for row in rows if row[2]), ("", "", None))
+    if match is None:
+        return outcome
+    events = [each for each in outcome.given if each.code in _MECHANISMS]
+    own = [each for each in events if code in (each.code, external.with_intent(each.code, "accident"))]
+    others = [each for each in events if each not in own]
+    if not all(external.with_intent(each.code, "accident") in _ranges(vaguer) for each in others):
+        return outcome
+    at = phrase.count(" ", 0, match.start())
+    added = () if own else (Decision(code, _NAMED, at, at, RULE, "the words name the event"),)
+    rivals = [each for each in outcome.refused if each.code in _MECHANISMS]
+    return _settled(Outcome(outcome.given + added, outcome.refused), {each.code for each in own}, rivals)
+
+
+def named_poisons(outcome: Outcome, words: Sequence[Word], drugs: Dictionary) -> Outcome:
+    """The substances that a poisoning names are beyond doubt, whatever the models make of a long list."""
+    found = drugs(words)
+    if not found:
+        return outcome
+    given = outcome.given + named_drugs(outcome.given, words, drugs)
+    if all(each.code not in _ALCOHOLS for each in given) and len(found) > 1:
+        alcohols = [each for each in found if each[2][0] in _ALCOHOLS][:1]
+        given += tuple(Decision(codes[0], _NAMED, a, b, RULE, _IN_A_POISONING) for a, b, codes in alcohols)
+    # A doubt about any other word stays: it may be a drug that is misspelled.
+    rivals = [
+        each
+        for each in outcome.refused
+        if each.code == "T50.9" or any(first <= each.first <= last for first, last, _ in found)
+    ]
+    return _settled(Outcome(given, outcome.refused), {codes[0] for _, _, codes in found}, rivals)
+
+
+def _settled(outcome: Outcome, named: Container[str], rivals: Sequence[Decision]) -> Outcome:
+    """The named codes become sure, and their rivals no longer count as doubts about them."""
+    given = tuple(
+        replace(each, probability=max(each.probability, _NAMED)) if each.code in named else each
+        for each in outcome.given
+    )
+    codes = {each.code for each in given}
+    refused = [each for each in outcome.refused if each.code not in codes]
+    settled = [replace(each, probability=0.0, reason=_SETTLED) for each in refused if each in rivals]
+    return Outcome(given, (*(each for each in refused if each not in rivals), *settled))
 
 
 def named_drugs(given: Sequence[Decision], words: Sequence[Word], drugs: Dictionary) -> tuple[Decision, ...]:
@@ -67,7 +118,7 @@ def named_drugs(given: Sequence[Decision], words: Sequence[Word], drugs: Diction
         return ()
     chance = max(each.probability for each in poisonings)
     named = {
-        code: Decision(code, chance, first, last, RULE, "the drug is named in a poisoning")
+        code: Decision(code, chance, first, last, RULE, _IN_A_POISONING)
         for first, last, (code, *_) in drugs(words)
         if code in _ALWAYS_CODED
         and not any(d.code == code or (first <= d.first <= last and d.code != "T50.9") for d in poisonings)

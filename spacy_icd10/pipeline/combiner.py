@@ -17,7 +17,7 @@ from ..models import stacking
 from ..models.choice import choose, with_evidence
 from ..models.dictionary import Dictionary
 from ..models.values import Outcome, Proposal, State, Term
-from ..models.wording_rules import named_drugs, named_event, one_event, overridden, stated_intent, whole_term
+from ..models.wording_rules import harm, one_event, overridden, whole_term
 from .annotations import ASSIGNS, SCORE_WEIGHTS
 from .calibrator import Calibrator
 from .component import Component, GetExamples
@@ -198,11 +198,9 @@ class Combiner(Judge):
         if self.rules and self.method == "learned" and len(chosen.given) != 1:
             matches = [each for each in proposals if each.source == DICTIONARY]
             chosen = one_event(chosen) if chosen.given else whole_term(chosen, words, matches)
-        given, refused = chosen.given, chosen.refused
         if self.rules:
-            given += named_event(given, phrase, self.grammar)
-            given += named_drugs(given, words, self.drugs) + stated_intent(given, phrase, self.grammar)
-        outcome = Outcome(with_evidence(given, words, proposals), refused)
+            chosen = harm(chosen, phrase, words, self.grammar, self.drugs)
+        outcome = Outcome(with_evidence(chosen.given, words, proposals), chosen.refused)
         return overridden(outcome, words, self.overrides) if self.overrides.entries else outcome
 
     def _state(self) -> State:

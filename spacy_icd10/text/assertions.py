@@ -26,10 +26,17 @@ def stretches(
 
     `initials` holds the first character that each word was written with.
     """
-    joined = " ".join(forms) + " "
     labels = [PRESENT] * len(forms)
-    for assertion, cues, pattern in grammar.assertions:
-        for match in () if cues.isdisjoint(forms) else pattern.finditer(joined):
+    present = set(forms)
+    for assertion, cues, pattern, slash in grammar.assertions:
+        if cues.isdisjoint(present):
+            continue
+        is_slashed = slash and "/" in initials
+        joined = (
+            " ".join([slash if i == "/" else f for f, i in zip(forms, initials)] if is_slashed else forms)
+            + " "
+        )
+        for match in pattern.finditer(joined):
             start = joined.count(" ", 0, match.start())
             for index in range(start, start + match[0].count(" ")):
                 if assertion == FAMILY and _ends_list(initials[start : index + 1]):

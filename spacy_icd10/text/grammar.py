@@ -61,20 +61,30 @@ class Grammar:
         self.adjective = re.compile(data["adjective"])
         self.modifiers_lead: bool = data["modifiers_lead"]
 
-        word = rf"(?:(?!(?:,|{'|'.join(sorted(self.links))}) )\S+ )"
-        parts = {"{word}": word, "{infection}": _unwrapped(data["infection"])}
-        self.assertions: list[tuple[str, frozenset[str], re.Pattern[str]]] = []
-        for rule in data["assertions"]:
-            pattern = _unwrapped(rule["pattern"])
-            for name, part in parts.items():
-                pattern = pattern.replace(name, part)
-            self.assertions.append((rule["is"], _set(rule["cues"]), re.compile(rf"(?<!\S)(?:{pattern})")))
-        self.assertion_cues = frozenset(chain.from_iterable(cues for _, cues, _ in self.assertions))
+        parts = {name: _unwrapped(data.get(name, "")) for name in ("infection", "relative", "fell_from")}
+        parts["word"] = rf"(?:(?!(?:,|{'|'.join(sorted(self.links))}) )\S+ )"
+
+        def filled(pattern: str) -> str:
+            return re.sub(r"\{([a-z_]+)}", lambda name: parts[name[1]], _unwrapped(pattern))
+
+        self.assertions: list[tuple[str, frozenset[str], re.Pattern[str], str]] = [
+            (
+                rule["is"],
+                _set(rule["cues"]),
+                re.compile(rf"(?<!\S)(?:{filled(rule['pattern'])})"),
+                rule.get("slash", ""),
+            )
+            for rule in data["assertions"]
+        ]
+        self.assertion_cues = frozenset(chain.from_iterable(cues for _, cues, *_ in self.assertions))
         self.long_ago, self.since = re.compile(data["long_ago"]), _set(data.get("since", ""))
         self.remote, self.primary, self.intent = (
             re.compile(_unwrapped(data[key])) for key in ("remote", "primary", "intent")
         )
-        self.event_words = re.compile(_unwrapped(data.get("event_words", "(?!)")))
+        self.named_events: list[tuple[str, str, re.Pattern[str]]] = [
+            (code, vaguer, re.compile(rf"\b(?:{filled(pattern)})\b"))
+            for code, vaguer, pattern in data.get("named_events", ())
+        ]
         self.poisoning_words, self.use_words = (_set(data.get(key, "")) for key in ("poisoning", "use"))
         self.who_wordings: dict[str, list[tuple[re.Pattern[str], str]]] = {}
         for pattern, codes, who_code in data.get("who_wordings", ()):

@@ -1,6 +1,7 @@
 """Splitting a line into the phrases that are coded one by one."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Sequence
 from itertools import pairwise
 from operator import attrgetter
@@ -89,16 +90,20 @@ class Splitter:
         if not codes:
             is_list = not is_narrative and ("," in text or ";" in text) and self._kept is None
             return tuple(self._of_list(text) if is_list else self._of_words(text, is_narrative))
+        characters = list(text)
         for start, end, _ in codes:
-            text = text[:start] + ";".ljust(end - start) + text[end:]
+            characters[start:end] = ";".ljust(end - start)
+        text = "".join(characters)
         written = [Phrase(code or "", ((start, end),), WRITTEN) for start, end, code in codes]
         if not any(map(str.isalpha, text)):
             return tuple(written)
         forms, offsets = self.normalizer(text)
+        passed = depth = 0
         for index, phrase in enumerate(written):
-            before = [form for form, offset in zip(forms, offsets) if offset < phrase.offsets[0]]
-            connectors = self._connector.findall(" ".join(before) + " ")
-            written[index] = replace(phrase, depth=max(sum(map(self._directions.__getitem__, connectors)), 0))
+            reached = bisect_left(offsets, phrase.offsets[0], passed)
+            connectors = self._connector.findall(" ".join(forms[passed:reached]) + " ")
+            passed, depth = reached, depth + sum(map(self._directions.__getitem__, connectors))
+            written[index] = replace(phrase, depth=max(depth, 0))
         phrases = self._of_words(text, is_narrative) + written
         return tuple(sorted(phrases, key=lambda phrase: (phrase.depth, min(phrase.offsets))))
 
@@ -287,11 +292,15 @@ class Splitter:
     def _gathered(self, forms: list[str], offsets: Offsets, group: list[_Piece]) -> tuple[list[str], Offsets]:
         """A group's words. "Hypertension, pulmonary" is put in the order of "pulmonary hypertension"."""
         start, end = group[0].start, group[-1].end
-        if len(group) == 2 and group[1].connector == f"{PUNCTUATION} ":
-            head, tail = (slice(each.start, each.end) for each in group)
-            if self._is_modifier(forms[tail]) and not self._is_dependent[forms[head][-1]]:
-                first, second = (tail, head) if self.grammar.modifiers_lead else (head, tail)
-                return forms[first] + forms[second], offsets[first] + offsets[second]
+        if (
+            1 < len(group) < LONGEST_INVERTED
+            and not self._is_dependent[forms[group[0].end - 1]]
+            and all(each.connector == f"{PUNCTUATION} " for each in group[1:])
+            and all(self._is_modifier(forms[each.start : each.end]) for each in group[1:])
+        ):
+            pieces = group[::-1] if self.grammar.modifiers_lead else group
+            order = [at for piece in pieces for at in range(piece.start, piece.end)]
+            return [forms[at] for at in order], [offsets[at] for at in order]
         return forms[start:end], offsets[start:end]
 
     def _is_modifier(self, forms: list[str]) -> bool:

@@ -7,8 +7,10 @@ from .tables import Codes, Forms
 
 _FOUR_WEEKS = 28.5 / 365.25
 _INFARCTIONS = Codes("I21-I22")
+_STROKES, _RESIDUA = Codes("I60-I64"), Codes("G81 G83 R13 R47")
 DISEASES = Forms(
     "I60 > I69.0; I61 > I69.1; I62 > I69.2; I63 > I69.3; I64 > I69.4; I21-I22 > I25.8; A80 > B91; "
+    "I00-I02 > I09.9; "
     "A83-A86 > B94.1; G00 G03.0 G03.2-G04 G06 G08 > G09; A17 > B90.0; A18.1 > B90.1; A18.0 > B90.2; "
     "A18 > B90.8; A15-A16 A19 > B90.9; A30 > B92; A71 > B94.0; E55.0 > E64.3"
 )
@@ -47,11 +49,18 @@ def _caused_something_old(draft: Draft, entry: Entry) -> bool:
     )
 
 
+def _is_left_by(residuum: Entry, stroke: Entry) -> bool:
+    return residuum.part == stroke.part and residuum.level <= stroke.level
+
+
 def late_diseases(draft: Draft) -> None:
+    residua = [entry for entry in draft.having(_RESIDUA) if entry.is_remote]
     for entry in draft.worded(DISEASES):
         years = 0 if entry.code in _CHRONIC else _years(draft, entry)
         if entry.is_remote:
             draft.recode(entry, DISEASES[entry.code], "the words put it in the past")
+        elif entry.code in _STROKES and any(_is_left_by(each, entry) for each in residua):
+            draft.recode(entry, DISEASES[entry.code], "what it caused is said to be old or residual")
         elif entry.code in _INFARCTIONS and years > _FOUR_WEEKS:
             draft.recode(entry, DISEASES[entry.code], "it began over four weeks before death")
         elif years >= 1:

@@ -9,6 +9,7 @@ from .worksheet import Worksheet
 CHILDBEARING = (10, 55)
 # For each kind of injury, the external causes that fit it best, and then those that may do.
 _EXTERNAL_CAUSES = (
+    ("T58-T59", "X00-X09 X47 X67 X76 X88 X97 Y17 Y26", "@poisoning", "@external !W00-W19 !W65-W74"),
     ("T36-T65", "@poisoning", "@external !W00-W19 !W65-W74"),
     ("@complication_of_care", "Y40-Y84 Y88", "@external"),
     ("T90-T98", "Y85-Y89", "@external"),
