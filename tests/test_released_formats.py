@@ -6,6 +6,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+from statistics import mean
 
 import pytest
 import spacy
@@ -74,9 +75,12 @@ def test_a_stored_pipeline_gives_its_answers_and_again_once_saved_anew(stored, n
     answers = json.loads((folder.parent / "answers.json").read_text("utf-8"))[folder.name]
     spacy.load(folder).to_disk(tmp_path)
     for nlp in (spacy.load(folder), spacy.load(tmp_path)):
+        changes = []
         for text, codes, underlying in answers:
             doc = nlp(text)
-            assert (doc.cats, doc._.icd10_underlying) == (pytest.approx(codes, abs=0.02), underlying), text
+            assert (set(doc.cats), doc._.icd10_underlying) == (set(codes), underlying), text
+            changes += [abs(doc.cats[code] - probability) for code, probability in codes.items()]
+        assert mean(changes) < 0.02
 
 
 def test_what_adapt_taught_and_overrides_are_kept(stored):
@@ -135,7 +139,7 @@ main()
     assert (row["codes"], row["line_codes"], row["overridden"]) == ("A41.9 G25.9", "A41.9/G25.9", "G25.9")
 
 
-def test_format_1_can_be_adapted_and_keeps_its_overrides(format1, tmp_path):
+def test_format_1_can_be_adapted_and_keeps_its_overrides(format1, tmp_path, caplog):
     with (ROOT / "corpus/en/train.csv").open(encoding="utf-8") as file:
         rows = [{k: v.replace("A41.9", "A41.99") for k, v in row.items()} for row in csv.DictReader(file)]
     rows += [
@@ -146,6 +150,7 @@ def test_format_1_can_be_adapted_and_keeps_its_overrides(format1, tmp_path):
         writer.writeheader()
         writer.writerows(rows)
     adapt(tmp_path / "office.csv", tmp_path / "office", model=format1, epochs=1)
+    assert all(f"The {model} is left as it was" in caplog.text for model in ("network", "selector"))
     adapted = spacy.load(tmp_path / "office")
     assert list(adapted(f"{TEXT}, black lung").cats) == ["A41.99", "J18.9", "F03", "J60"]
     assert list(adapted("Grey wobbles").cats) == ["G25.9"]

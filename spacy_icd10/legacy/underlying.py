@@ -1,5 +1,6 @@
 """icd10_underlying as format 1 saved it: today's edits and rules, and then that format's own selector."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -26,6 +27,8 @@ from .kept import Kept
 from .network import CHANCES
 from .selector import Selector
 
+logger = logging.getLogger(__name__)
+
 _OF_THE_TEXT = ("unreadable value", "words left uncoded", "invalid code")  # reasons for review
 _MATERNAL = Ranges("O00-O99, A34, F53, M83.0")
 _SURE = 0.995
@@ -46,6 +49,8 @@ class FirstUnderlyingCause(Kept, UnderlyingCause):
 
     def adapt(self, earlier: Sequence[Component], course: Course) -> None:
         """The selector learns no more, but the threshold rises if the held-out certificates call for it."""
+        if any(each.underlying for each in course.seen):
+            logger.warning("The selector is left as it was. One that was saved in format 1 learns no more.")
         judged = [each for each in course.held_out if each.underlying]
         verdicts = [each.verdict for each in self._results([run(earlier, judged)])] if judged else []
         trial = [
