@@ -7,7 +7,7 @@ certificate that it touches, it mends at least three, and at least twice as many
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from itertools import combinations, product, repeat
+from itertools import combinations, product
 from typing import Any, NamedTuple
 
 import simple_icd_10
@@ -60,7 +60,6 @@ class Miner:
         counted = Counter((name, _without_idle_facts(example)) for name in files for example in files[name])
         self._files = [name for name, _ in counted]
         self._examples = [example for _, example in counted]
-        self._as_coded = list(self._examples)
         self._counts = list(counted.values())
         self._showing: dict[str, set[int]] = defaultdict(set)  # by code: the examples that have it on a line
         self._reaching: dict[str, set[int]] = defaultdict(set)  # and those where it was a tentative cause
@@ -86,11 +85,6 @@ class Miner:
                 if self._gain(row):
                     self._keep(row)
         return self._rows[::-1]
-
-    def answers(self) -> Iterator[tuple[Example, Selection]]:
-        """Every example, with the answer that the rules now give."""
-        for n, answer in self._answers.items():
-            yield from repeat((self._as_coded[n], answer), self._counts[n])
 
     def _select(self, n: int) -> Selection | None:
         return run_steps(self._examples[n].mentions, self._examples[n].facts, self._code_set, self._book)

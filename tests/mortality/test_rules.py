@@ -306,12 +306,6 @@ def test_the_steps_in_words():
     )
 
 
-def test_certainty():
-    assert run("J96.9 / C34.9", "us").is_certain
-    assert run("A82.9", "us").is_certain
-    assert not run("I10 / G71.0 / A82.9 * C61", "us").is_certain
-
-
 @pytest.mark.parametrize("written", ["", "Z51.5", "Y90.8 * Z66"])
 def test_no_cause(written):
     assert run(written) is None

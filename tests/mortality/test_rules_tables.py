@@ -10,7 +10,6 @@ from spacy_icd10.codes.code_set import get_code_set
 from spacy_icd10.mortality.mentions import Mention
 from spacy_icd10.mortality.rules.rulebook import Link, Sequence
 from spacy_icd10.mortality.rules.tables import Codes, read_table
-from spacy_icd10.training.rule_certainty import find_certainties
 from spacy_icd10.training.rule_mining import Example, Miner
 from spacy_icd10.training.rule_tables import TABLES, write_mined_tables, write_table_d
 
@@ -100,13 +99,6 @@ def test_no_row_is_mined_against_volume_2(case):
     assert Miner("who", {"office_train": examples(*case, 50)}).mine() == []
 
 
-def test_a_cause_is_certain_only_beside_conditions_that_never_mattered():
-    seen = examples("C34.9", "I10", "C34.9", 20) + examples("C34.9", "M45", "M45", 2)
-    seen += examples("C34.9", "M45", "C34.9", 6)
-    assert list(find_certainties(Miner("us", {"office_train": seen}).answers())) == [("C34.9", "SP2", "I10")]
-
-
 def test_the_mined_tables_are_written(tmp_path):
     write_mined_tables({"us": {"office_train": examples("L40.9", "M45", "M45", 12)}}, tmp_path)
     assert "L40.9\tSP6\tafter\tM45\tother\tus\tmined from office_train" in (tmp_path / "mined_links.tsv").read_text()
-    assert "M45\tSP2 SP6\tL40\tus" in (tmp_path / "mined_certainties.tsv").read_text()
