@@ -19,7 +19,7 @@ _ALWAYS_CODED = Ranges("T36-T50, T56")  # drugs, and lithium. Alcohol may be onl
 # Poisonings and aspirations go with any other event.
 _MECHANISMS = Ranges("V01-W77, W81-X39, X70-X83, X91-Y08, Y20-Y33, Y35")
 _ALCOHOLS = ("T51.0", "T51.9")
-_LEAST_FOR_A_TERM = 0.5
+_DOUBTFUL = 0.5
 _NAMED = 0.99
 _SURE = 0.95
 _IN_A_POISONING = "the drug is named in a poisoning"
@@ -32,7 +32,7 @@ def whole_term(outcome: Outcome, words: Sequence[Word], matches: Sequence[Propos
     span = trim(words, 0, len(words) - 1)
     whole = [each for each in matches if span and each.first <= span[0] and span[1] <= each.last]
     given = tuple(
-        Decision(each.code, _LEAST_FOR_A_TERM, each.first, each.last, RULE, "the phrase is a known term")
+        Decision(each.code, _DOUBTFUL, each.first, each.last, RULE, "the phrase is a known term")
         for each in whole
     )
     codes = {each.code for each in given}
@@ -68,9 +68,9 @@ def named_event(outcome: Outcome, phrase: str, grammar: Grammar) -> Outcome:
     """Words such as "drowned" or "pistol" settle their event, unless the models give another."""
     rows = ((code, vaguer, pattern.search(phrase)) for code, vaguer, pattern in grammar.named_events)
     code, vaguer, match = next((row for row in rows if row[2]), ("", "", None))
-    if match is None:
-        return outcome
     events = [each for each in outcome.given if each.code in _MECHANISMS]
+    if match is None:
+        return outcome if events else _vague_event(outcome, phrase, grammar)
     own = [each for each in events if code in (each.code, external.with_intent(each.code, "accident"))]
     others = [each for each in events if each not in own]
     if not all(external.with_intent(each.code, "accident") in _ranges(vaguer) for each in others):
@@ -79,6 +79,17 @@ def named_event(outcome: Outcome, phrase: str, grammar: Grammar) -> Outcome:
     added = () if own else (Decision(code, _NAMED, at, at, RULE, "the words name the event"),)
     rivals = [each for each in outcome.refused if each.code in _MECHANISMS]
     return _settled(Outcome(outcome.given + added, outcome.refused), {each.code for each in own}, rivals)
+
+
+def _vague_event(outcome: Outcome, phrase: str, grammar: Grammar) -> Outcome:
+    for code, pattern in grammar.vague_events:
+        if match := pattern.search(phrase):
+            at = phrase.count(" ", 0, match.start())
+            event = Decision(code, _DOUBTFUL, at, at, RULE, "the words name the event, but not its kind")
+            return Outcome(
+                (*outcome.given, event), tuple(each for each in outcome.refused if each.code != code)
+            )
+    return outcome
 
 
 def named_poisons(outcome: Outcome, words: Sequence[Word], drugs: Dictionary) -> Outcome:

@@ -41,7 +41,7 @@ class Grammar:
         self._stemmer = Stemmer.Stemmer(data["stemmer"], 0)
         self._words: Memo[str, Word] = Memo(self._word)
         self.silent, self.stop, self.links = (_set(data[key]) for key in ("silent", "stop", "links"))
-        self.fillers = _set(data["fillers"])
+        self.fillers, self.glued = _set(data["fillers"]), data.get("glued", "").split()
         self.letter_after, self.letter_before = _set(data["letter_after"]), _set(data["letter_before"])
         self.spellings = [(re.compile(pattern), new) for pattern, new in data["spellings"]]
         self.shorthand: dict[str, str] = data["shorthand"]
@@ -85,6 +85,7 @@ class Grammar:
             (code, vaguer, re.compile(rf"\b(?:{filled(pattern)})\b"))
             for code, vaguer, pattern in data.get("named_events", ())
         ]
+        self.vague_events = [(code, re.compile(pattern)) for code, pattern in data.get("vague_events", ())]
         self.poisoning_words, self.use_words = (_set(data.get(key, "")) for key in ("poisoning", "use"))
         self.who_wordings: dict[str, list[tuple[re.Pattern[str], str]]] = {}
         for pattern, codes, who_code in data.get("who_wordings", ()):

@@ -11,6 +11,7 @@ from .words import PUNCTUATION
 
 Offsets = list[tuple[int, int]]
 
+_SHORTEST_GLUED = 6
 _LETTER = r"[^\W\d_]"
 _TOKEN = re.compile(
     rf"""[a-zA-Z]++(?=[ ,;]|$)                              # most words, found first for speed
@@ -77,7 +78,9 @@ class TextNormalizer:
         if not (plain.isascii() and plain.isalpha()):
             plain = fold(_POSSESSIVE.sub("", plain))
         plain = self.grammar.shorthand.get(plain, plain).replace(".", "")
-        pieces = [plain] if plain.isalpha() or plain in self.abbreviations else _PIECE.findall(plain)
+        pieces = (
+            self._unglued(plain) if plain.isalpha() or plain in self.abbreviations else _PIECE.findall(plain)
+        )
         forms = []
         for piece in pieces:
             expansion = self.abbreviations.get(piece)
@@ -85,6 +88,14 @@ class TextNormalizer:
                 if form == "a" or form not in self.grammar.silent:
                     forms.append(self._respelled(form))
         return tuple(forms) if pieces else (PUNCTUATION,)
+
+    def _unglued(self, word: str) -> list[str]:
+        known = self._speller.known if self._speller else ()
+        for small in self.grammar.glued if word not in known else ():
+            for rest in (word.removeprefix(small), word.removesuffix(small)):
+                if len(rest) >= _SHORTEST_GLUED and rest in known:
+                    return [small, rest] if word.startswith(small) else [rest, small]
+        return [word]
 
     def _respelled(self, form: str) -> str:
         grammar = self.grammar

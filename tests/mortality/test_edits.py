@@ -96,6 +96,10 @@ def edit(text, code_set="us", **facts):
         ("T45.5 Y44.2", "natural", "T45.5 Y44.2"),
         ("T63.0", "accident", "T63.0 X20"),
         ("T75.1 W74 * T51.0", "accident", "T75.1 W74 * T51.0 X45"),
+        ("F14.1 ^ F19.1", "accident", "F14.1 T40.5 X42 ^ F19.1 T50.9"),
+        ("F14.1 ^ F19.1", "natural", "F14.1 ^ F19.1"),
+        ("F14.1", "accident", "F14.1"),
+        ("T40.4 * F14.9 ^ F19.1", "accident", "T40.4 X42 * F14.9 ^ F19.1"),
         # An injury with no event
         ("S72.0", "accident", "S72.0 X59.0"),
         ("S72.0", None, "S72.0 X59.0"),
@@ -132,6 +136,9 @@ def edit(text, code_set="us", **facts):
         ("S72.0 / W19 / G81.9 / S06.9~", "accident", "S72.0 / W19 / G81.9 / T90.5 Y86"),
         ("G93.1 / T40.1~ X42~", "accident", "G93.1 / T96 Y86"),
         ("J69.0 / I64~", "natural", "J69.0 / I69.4"),
+        ("G81.9~ / I63.9", "natural", "G81.9 / I69.3"),
+        ("I63.9 * G81.9~", "natural", "I63.9 * G81.9"),
+        ("I05.0 / I00~", None, "I05.0 / I09.9"),
         ("I50.9 / I21.9~", None, "I50.9 / I25.8"),
         ("J96.9 / A16.2~", None, "J96.9 / B90.9"),
         ("J96.9 / A80.9~", None, "J96.9 / B91"),
@@ -228,6 +235,10 @@ def test_each_change_has_its_reason_and_its_source():
         Origin(None, "F17.9 is added: the certifier ticked that tobacco contributed."),
     ]
     assert dropped == [Dropped(2, "W32 is left out: the event stands where the sequence gives it.", 1)]
+
+
+def test_a_runaway_text_keeps_one_of_each_worded_code_a_line():
+    assert edit("S72.0 W19 I10= " * 40, manner="accident") == "S72.0 W19" + " I10" * 40
 
 
 def test_mentions_that_need_nothing_are_returned_as_they_are():

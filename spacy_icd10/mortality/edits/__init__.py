@@ -18,7 +18,7 @@ from .tables import Codes
 __all__ = ["Dropped", "Origin", "apply_edits"]
 
 # What a code may call for. Most certificates call for nothing, and these flags show that at once.
-_FOREIGN, _HARM, _OBSTETRIC, _PERINATAL, _BLEEDING, _MAY_BE_LATE, _LUNG, _SITE, _PRIMARY, _NO_CAUSE = (
+_FOREIGN, _HARM, _OBSTETRIC, _PERINATAL, _MAY_BE_HARM, _MAY_BE_LATE, _LUNG, _SITE, _PRIMARY, _NO_CAUSE = (
     1 << n for n in range(10)
 )
 _ALWAYS = _FOREIGN | _HARM | _OBSTETRIC | _PERINATAL
@@ -27,7 +27,8 @@ _FLAGGED = (
     (_HARM, Codes("S00-T79 T90-T98 U01-U03 V01-Y36 Y85-Y87 Y89")),
     (_OBSTETRIC, mothers.OBSTETRIC),
     (_PERINATAL, Codes("P00-P96")),
-    (_BLEEDING, injuries.TRAUMATIC_FORMS),
+    (_MAY_BE_HARM, injuries.TRAUMATIC_FORMS),
+    (_MAY_BE_HARM, poisonings.DRUG_USE),
     (_MAY_BE_LATE, sequelae.DISEASES),
     (_NO_CAUSE, Codes("R99")),
     (_LUNG, cancers.LUNG),
@@ -36,6 +37,7 @@ _FLAGGED = (
 _MANNERS = frozenset(ALL_INTENTS)
 _PREGNANT = ("pregnant", "within 42 days")
 _UNCHANGED = [tuple(map(Origin, range(count))) for count in range(32)]
+_MANY = 64  # mentions
 _TOBACCO = Codes("F17")
 
 
@@ -46,7 +48,7 @@ class _Flags(dict[str, int]):
         self._code_set, self._year = code_set, year
 
     def __missing__(self, code: str) -> int:
-        flags = sum(flag for flag, codes in _FLAGGED if code in codes)
+        flags = sum({flag for flag, codes in _FLAGGED if code in codes})
         if code in cancers.SECONDARY_FORMS and not flags & _LUNG:
             flags |= _SITE
         if code == "B34.2" or self._code_set.convert(code, self._year) != code:
@@ -76,7 +78,7 @@ def apply_edits(
         flags & _ALWAYS
         or (flags & _MAY_BE_LATE and is_dated)
         or (flags & _NO_CAUSE and len(mentions) > 1)
-        or (flags & _BLEEDING and facts.manner in _MANNERS)
+        or (flags & _MAY_BE_HARM and facts.manner in _MANNERS)
         or (flags & _CANCERS).bit_count() > 1
         or (age is not None and age < 1)
         or facts.pregnancy in _PREGNANT
@@ -99,6 +101,8 @@ def apply_edits(
 
 def _edit(draft: Draft, flags: int) -> None:
     facts = draft.facts
+    if len(draft.entries) > _MANY:
+        _drop_repeats(draft)
     if flags & _NO_CAUSE and any(entry.code != "R99" for entry in draft.entries):
         for entry in draft.worded(("R99",)):
             draft.drop(entry, "it says nothing beside a stated cause")
@@ -110,7 +114,7 @@ def _edit(draft: Draft, flags: int) -> None:
         flags & (_OBSTETRIC | _PERINATAL) and draft.having(mothers.OBSTETRIC)
     ):
         mothers.obstetric_forms(draft)
-    if flags & _HARM or (flags & _BLEEDING and facts.manner in _MANNERS):
+    if flags & _HARM or (flags & _MAY_BE_HARM and facts.manner in _MANNERS):
         _edit_injuries(draft)
     if flags & _MAY_BE_LATE:
         sequelae.late_diseases(draft)
@@ -122,8 +126,17 @@ def _edit(draft: Draft, flags: int) -> None:
         draft.entries.insert(place, Entry("F17.9", PART2, PART2, False, False, False, None, reason, True))
 
 
+def _drop_repeats(draft: Draft) -> None:
+    """The edits compare worded mentions in pairs, which a runaway text would make slow."""
+    first: dict[tuple[str, int, bool], Entry] = {}
+    for entry in [entry for entry in draft.entries if not entry.is_written]:
+        if (kept := first.setdefault((entry.code, entry.slot, entry.is_remote), entry)) is not entry:
+            draft.drop(entry, "the line gives it already", kept)
+
+
 def _edit_injuries(draft: Draft) -> None:
     intent, why = events.find_intent(draft)
+    poisonings.drug_use_as_injury(draft)
     injuries.make_traumatic(draft)
     injuries.make_pathological(draft)
     injuries.tell_heat_from_cold(draft)

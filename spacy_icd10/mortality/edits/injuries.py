@@ -100,11 +100,13 @@ def tell_heat_from_cold(draft: Draft) -> None:
 
 def add_missing_events(draft: Draft) -> None:
     """Every injury has an external cause. Where no words give one, it is the unspecified one."""
+    has_any = bool(draft.having(EVENTS) or draft.having(_CARE))  # which is enough for a typed code
     # Part I before Part II, and its lowest injury first: the event began the sequence.
     for entry in sorted(
         draft.having(TRAUMA), key=lambda each: (each.code in INCIDENTAL, each.part, -each.level)
     ):
-        if not _has_event(draft, entry):
+        if not (has_any if entry.is_written else _has_event(draft, entry)):
+            has_any = True
             has_fracture = any(other.part == entry.part for other in draft.having(_FRACTURES))
             event = _OWN_EVENTS[entry.code] or ("X59.0" if has_fracture else "X59.9")
             draft.add(event, entry, f"no event is named for the injury {entry.code}")
@@ -118,8 +120,6 @@ def add_missing_events(draft: Draft) -> None:
 
 def _has_event(draft: Draft, injury: Entry) -> bool:
     events = draft.having(EVENTS)
-    if injury.is_written:
-        return bool(events or draft.having(_CARE))
     if injury.code in _REACTIONS and draft.facts.manner not in external.ALL_INTENTS and draft.beneath(injury):
         return True  # a disease, such as a burst cyst, set it off
     if injury.slot < PART2:  # an intoxication in Part II only contributed

@@ -5,7 +5,7 @@ The rules that select the underlying cause give the others theirs (O96, O98 and 
 
 from ...certificate import PART2
 from ...codes.external import ALL_INTENTS
-from .draft import Draft
+from .draft import Draft, Entry
 from .tables import Codes, Forms
 
 OBSTETRIC = Codes("O00-O95 O98-O99")
@@ -50,11 +50,13 @@ def obstetric_forms(draft: Draft) -> None:
     is_coded = any(entry.is_written for entry in draft.having(OBSTETRIC))
     for entry in draft.worded(_WOMB) if not draft.having(_EVENTS) else ():
         draft.recode(entry, _WOMB[entry.code], "the womb ruptured in pregnancy or labour")
+    causes_of: dict[int, list[Entry]] = {}  # by level
     for entry in reversed(draft.having(forms)):
         if (entry.is_written and is_coded) or (entry.slot >= PART2 and entry.code[0] == "R"):
             continue
         # Sepsis due to pneumonia is not puerperal, and a complication of haemorrhage needs no other code.
-        causes = [other for other in draft.beneath(entry) if other.code not in _NO_CAUSE]
-        form = forms[entry.code]
+        if entry.level not in causes_of:
+            causes_of[entry.level] = [other for other in draft.beneath(entry) if other.code not in _NO_CAUSE]
+        causes, form = causes_of[entry.level], forms[entry.code]
         if not causes or (form in ("O15.0", "O88.2") and all(other.code in OBSTETRIC for other in causes)):
             draft.recode(entry, form, "the death was in pregnancy or within 42 days of it")

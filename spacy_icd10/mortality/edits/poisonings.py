@@ -14,7 +14,18 @@ _FUMES = Codes("T58 T59.8-T59.9")
 _GASSINGS = Codes("X47 X67 X88 Y17")
 _FIRES = Codes("W35-W40 X00-X09 X75-X76 X96-X97 Y25-Y26")
 _BURNS = Codes("T20-T31")
+DRUG_USE = Forms("F11 > T40.6; F12 > T40.7; F14 > T40.5; F15 > T43.6; F13 F16 F19 > T50.9")
 _VENOMS = Forms("T63.0-T63.1 > X20; T63.2 > X22; T63.3 > X21; T63.5-T63.6 > X26; T63 > X29")
+
+
+def drug_use_as_injury(draft: Draft) -> None:
+    """Where drug use is all that is said of how an injury occurred, the injury was a poisoning."""
+    if draft.facts.manner not in external.INTENTS or any(entry.code >= "S" for entry in draft.entries):
+        return
+    uses = draft.worded(DRUG_USE)
+    if any(entry.slot == INJURY for entry in uses):
+        for entry in uses:
+            draft.add(DRUG_USE[entry.code] or "", entry, "drug use is given as the injury")
 
 
 def follow_substances(draft: Draft, intent: str) -> None:
