@@ -129,3 +129,4 @@ def test_a_scheme_of_longer_codes_is_learned_as_written(tmp_path):
     export.save(export.cleaned(runs.train(config, corpus, corpus, overrides)), tmp_path / "model")
     nlp = spacy.load(tmp_path / "model")
     assert {text: " ".join(nlp(text).cats) for text in causes} == causes
+    assert set(nlp.get_pipe("icd10_encoder_decoder").labels) == set(causes.values())

@@ -1,11 +1,12 @@
 import csv
+from random import Random
 
 import pytest
 from conftest import ROOT
 
 from spacy_icd10.codes.code_set import get_code_set
 from spacy_icd10.errors import InputError
-from spacy_icd10.training.templates import template_terms
+from spacy_icd10.training.templates import Templates, template_terms
 
 US = get_code_set("us")
 
@@ -45,10 +46,13 @@ def test_a_fault_is_given_with_its_line(tmp_path, line, message):
 
 
 def test_the_events_have_valid_codes_and_are_the_same_each_time():
-    read = template_terms(str(ROOT / "corpus/en/events.txt"), count=3000)
-    terms = list(read(get_code_set("custom")))
-    assert len(terms) > 2500
+    file, chance = Templates(path := ROOT / "corpus/en/events.txt"), Random(0)
+    codes = {code for each in file.templates * 20 for code in file.example(each, chance)[1]}
+    assert {code for code in codes if US.convert(code) != code} == set()
+    read = template_terms(str(path), count=3000)
+    assert len(terms := list(read(US))) > 2500
     assert terms == list(read(US))
+    assert list(read(get_code_set("custom"))) == []
 
 
 @pytest.mark.parametrize(("name", "code_set"), [("terms", "us"), ("drugs", "us"), ("who_terms", "who")])

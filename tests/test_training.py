@@ -103,10 +103,26 @@ def test_only_the_research_data_may_be_missing_and_the_rest_is_missed_before_tra
         coded_files(str(tmp_path), [["codes.csv", "us"]])
 
 
-def examples_for(nlp):
+@pytest.mark.parametrize(
+    ("language", "code_set", "causes"),
+    [
+        ("fr", "who", {"tétanos": "A35", "accident de voiture": "V49.9"}),
+        ("en", "custom", {"lockjaw": "A35.001", "run over by a truck": "V04.100"}),
+    ],
+)
+def test_certificates_teach_in_any_language_and_scheme(language, code_set, causes):
+    nlp = spacy.blank(language)
+    nlp.add_pipe("icd10_normalizer", config={"code_set": code_set})
+    nlp.add_pipe("icd10_svm")
+    examples = examples_for(nlp, causes)
+    nlp.initialize(lambda: examples)
+    assert {text: " ".join(nlp(text).cats) for text in causes} == causes
+
+
+def examples_for(nlp, causes=None):
     return [
         Example.from_dict(nlp.make_doc(f"{text}\nAge: {age}"), {"cats": {code: 1.0}})
-        for text, code in (("stroke", "I64"), ("asthma", "J45.9"))
+        for text, code in (causes or {"stroke": "I64", "asthma": "J45.9"}).items()
         for age in range(20, 40)
     ]
 

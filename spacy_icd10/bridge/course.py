@@ -97,6 +97,10 @@ class Course:
         self._keys: Memo[str, list[str]] = Memo(lambda words: term_keys(parser.grammar.words(words)), 10**6)
         self._undone: dict[tuple[object, ...], tuple[str, ...]] = {}
         self._lessons: dict[str, list[Lesson]] = {}
+        # A custom scheme has no terms to teach transport, and a language may list no words for vehicles.
+        self._leaves_out_transport = parser.code_set.name != "custom" and not supported(
+            "V89.2", "", parser.grammar
+        )
 
     def _teaches(self, each: LabelledCertificate) -> bool:
         """The papers' models also learn from lines that earn no code."""
@@ -262,7 +266,7 @@ class Course:
             key: own
             for key, codes in terms.items()
             if (self._key_counts[key] >= _COMMON or self._is_borne_out(key, codes))
-            and not any(code in TRANSPORT for code in codes)
+            and not (self._leaves_out_transport and any(code in TRANSPORT for code in codes))
             and (own := self._without_unnamed_drugs(key, codes))
         }
 
@@ -307,8 +311,9 @@ class Course:
         phrases, codes = list(dict.fromkeys(each.parsed.coded())), self.entity_codes(each)
         if self.parser.unit != "phrase":
             return [Lesson((words,), codes) for words in phrases]
-        phrases = [words for words in phrases if not supported("V89.2", words, self.parser.grammar)]
-        codes = tuple(code for code in codes if code not in TRANSPORT)
+        if self._leaves_out_transport:
+            phrases = [words for words in phrases if not supported("V89.2", words, self.parser.grammar)]
+            codes = tuple(code for code in codes if code not in TRANSPORT)
         common = {
             words: self._table.get(key, {})
             for words in phrases

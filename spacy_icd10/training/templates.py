@@ -117,7 +117,7 @@ def template_terms(path: str | None, weight: float = 1.0, count: int = 25_000) -
     """
 
     def read(code_set: CodeSet) -> Iterator[Term]:
-        if not path:
+        if not path or not code_set.current:  # a custom scheme may mean other things by these codes
             return
         file, chance = Templates(Path(path)), random.Random(0)
         shares = sum(template.share for template in file.templates)
