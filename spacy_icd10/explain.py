@@ -34,6 +34,7 @@ _ASSERTIONS = {
     assertions.DENIED: "(denied: not coded)",
     assertions.FAMILY: "(in the family: not coded)",
     assertions.NAMED: "(only named: not coded)",
+    assertions.UNCLEAR: "(may deny a cause: left for review)",
     assertions.DURATION: "(a duration: not coded)",
 }
 

@@ -7,7 +7,7 @@ from ..models.values import Decision, Outcome
 from ..models.wording_rules import OVERRIDE
 from ..mortality.mentions import Mention
 from ..mortality.verdict import Doubts, Reading
-from ..text.assertions import PRESENT, REMOTE, WRITTEN
+from ..text.assertions import PRESENT, REMOTE, UNCLEAR, WRITTEN
 from ..text.grammar import Grammar
 from ..text.phrases import Phrase
 from ..text.words import runs, trim
@@ -61,6 +61,8 @@ def read(
                         alternatives.append((len(mentions) if given else -1, each.code, each.probability))
             elif assertion == WRITTEN:
                 given = (Decision(words, 1.0, 0, 0, WRITTEN, "the code itself is written"),) if words else ()
+            elif assertion == UNCLEAR:
+                given = ()
             else:
                 continue
             if not given:
@@ -106,7 +108,7 @@ def _uncoded(
     """The phrases without a code that the model cannot be said to have passed over on purpose."""
     found = []
     for line, phrase in phrases:
-        if phrase.assertion == WRITTEN:
+        if phrase.assertion in (WRITTEN, UNCLEAR):
             spans = [(0, 0)]
         elif has_codes and phrase.words not in line[3].unfamiliar:
             continue

@@ -18,6 +18,7 @@ OVERRIDE = "override"
 _ALWAYS_CODED = Ranges("T36-T50, T56")  # drugs, and lithium. Alcohol may be only a history of use.
 # Poisonings and aspirations go with any other event.
 _MECHANISMS = Ranges("V01-W77, W81-X39, X70-X83, X91-Y08, Y20-Y33, Y35")
+_WITHOUT_INTENT = Ranges("T36-T65, V01-X58")
 _ALCOHOLS = ("T51.0", "T51.9")
 _DOUBTFUL = 0.5
 _NAMED = 0.99
@@ -48,7 +49,8 @@ def harm(
     outcome = named_event(outcome, phrase, grammar)
     if any(each.code in external.SUBSTANCES for each in outcome.given):
         outcome = named_poisons(outcome, words, drugs)
-    return Outcome(outcome.given + stated_intent(outcome.given, phrase, grammar), outcome.refused)
+    intent = stated_intent(outcome.given, phrase, grammar) or _stated_accident(outcome.given, phrase, grammar)
+    return Outcome(outcome.given + intent, outcome.refused)
 
 
 def one_event(outcome: Outcome) -> Outcome:
@@ -144,6 +146,15 @@ def stated_intent(given: Sequence[Decision], phrase: str, grammar: Grammar) -> t
         return ()
     at, intent = phrase.count(" ", 0, match.start()), match.lastgroup or ""
     return (Decision(external.with_intent("X59.9", intent), 1.0, at, at, RULE, "the words state the intent"),)
+
+
+def _stated_accident(given: Sequence[Decision], phrase: str, grammar: Grammar) -> tuple[Decision, ...]:
+    """An event's code alone says nothing of intent. X59.9 beside it does, until the edits merge the two."""
+    match = grammar.accidental.search(phrase)
+    if match is None or not any(each.code in _WITHOUT_INTENT for each in given):
+        return ()
+    at = phrase.count(" ", 0, match.start())
+    return (Decision("X59.9", 1.0, at, at, RULE, "the words state an accident"),)
 
 
 def overridden(outcome: Outcome, words: Sequence[Word], overrides: Dictionary) -> Outcome:

@@ -11,6 +11,7 @@ WRITTEN = "written"  # a code, typed in place of words
 DENIED = "denied"
 FAMILY = "family"  # a relative's condition
 NAMED = "named"  # as in a vaccine, a test or a lockdown
+UNCLEAR = "unclear"  # a word such as "negative" that no rule could tie to its cause: it calls for review
 DURATION = "duration"  # no cause, but how long the phrase before it lasted
 
 

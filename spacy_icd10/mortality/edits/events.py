@@ -48,7 +48,7 @@ _SAYS_MORE = [
 ]
 _OCCUPANTS = Codes("V10-V79")
 _UNKNOWN_VICTIM = Codes("V87.0-V87.8 V89.2 V89.9 V99")
-# An event whose words state no intent has an accident's code.
+# An event whose words state no intent has an accident's code. Only X59.9 says that it was an accident.
 _FITTING_WORDS = {
     "accident": ("accident",),
     "suicide": ("accident", "suicide"),
@@ -74,7 +74,15 @@ def against_the_manner(mentions: Sequence[Mention], manner: str | None) -> str |
     if manner not in _FITTING_WORDS:
         return None
     events = (each for each in mentions if each.slot != PART2 and not each.is_written and each.code in EVENTS)
-    return next((each.code for each in events if intent_of(each.code) not in _FITTING_WORDS[manner]), None)
+    fitting = _FITTING_WORDS[manner]
+    return next(
+        (
+            e.code
+            for e in events
+            if intent_of(e.code) not in fitting or (e.code == "X59.9" and manner != "accident")
+        ),
+        None,
+    )
 
 
 def merge_events(draft: Draft, intent: str) -> None:
