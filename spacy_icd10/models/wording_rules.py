@@ -46,7 +46,7 @@ def harm(
     """What the words say outright of an event, its substances and its intent."""
     if outcome.given and all(each.code < "S" for each in outcome.given):
         return outcome
-    outcome = named_event(outcome, phrase, grammar)
+    outcome = named_event(_plain_bleeding(outcome, phrase, grammar), phrase, grammar)
     if any(each.code in external.SUBSTANCES for each in outcome.given):
         outcome = named_poisons(outcome, words, drugs)
     intent = stated_intent(outcome.given, phrase, grammar) or _stated_accident(outcome.given, phrase, grammar)
@@ -64,6 +64,20 @@ def one_event(outcome: Outcome) -> Outcome:
         tuple(each for each in outcome.given if each not in others),
         (*(replace(each, reason=f"{best.code} is the likelier event") for each in others), *outcome.refused),
     )
+
+
+def _plain_bleeding(outcome: Outcome, phrase: str, grammar: Grammar) -> Outcome:
+    """Most subdural haematomas in training follow a fall on another line, which the models cannot see."""
+    forms = grammar.plain_forms
+    if all(each.code not in forms for each in outcome.given) or grammar.trauma.search(phrase):
+        return outcome
+    chances = {each.code: each.probability for each in (*outcome.given, *outcome.refused)}
+    given = {each.code: each for each in outcome.given if each.code not in forms}
+    for each in outcome.given:
+        if code := forms.get(each.code):
+            chance = min(each.probability + chances.get(code, 0.0), _NAMED)
+            given[code] = Decision(code, chance, each.first, each.last, RULE, "the words name no injury")
+    return Outcome(tuple(given.values()), tuple(each for each in outcome.refused if each.code not in given))
 
 
 def named_event(outcome: Outcome, phrase: str, grammar: Grammar) -> Outcome:

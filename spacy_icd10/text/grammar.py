@@ -86,6 +86,8 @@ class Grammar:
             for code, vaguer, pattern in data.get("named_events", ())
         ]
         self.accidental = re.compile(data.get("accidental", "(?!)"))
+        self.trauma = re.compile(data.get("trauma", ""))
+        self.plain_forms: dict[str, str] = data.get("plain_forms", {})
         self.vague_events = [(code, re.compile(pattern)) for code, pattern in data.get("vague_events", ())]
         self.poisoning_words, self.use_words = (_set(data.get(key, "")) for key in ("poisoning", "use"))
         self.who_wordings: dict[str, list[tuple[re.Pattern[str], str]]] = {}

@@ -111,6 +111,8 @@ def edit(text, code_set="us", **facts):
         ("S72.0 / X59.9", "accident", "S72.0 / X59.0"),
         ("T75.1", "accident", "T75.1 W74"),
         ("T17.9 W80 / S72.0", "accident", "T17.9 W80 / S72.0 X59.0"),
+        ("T71 / T51.0", "accident", "T71 W84 / T51.0 X45"),
+        ("T71 / T40.2", "suicide", "T71 / T40.2 X62"),
         ("T90.5", "accident", "T90.5 Y86"),
         ("T81.4 Y83.9", "natural", "T81.4 Y83.9"),
         ("S72.0 / M81.9", "natural", "M80.9 / M81.9"),

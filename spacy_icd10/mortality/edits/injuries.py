@@ -24,6 +24,7 @@ _SUFFOCATIONS = Codes("W75-W77 W81-W84 X70 X91 Y20")
 _FRACTURES = Codes(external.FRACTURES)
 _WEAK_BONES = Forms("M80-M81 > M80.9; C40-C41 C79.5 C90.0 M83 M84.4 M88 > M84.4")
 _CARE = Codes("Y40-Y84 Y88 U12")
+_INTOXICATIONS = Codes("X40-X45")
 _REACTIONS = Codes("T78")
 _CORROSIONS = Codes("T27-T28 T30.4-T30.7 T32")
 _HEAT, _COLD = Codes("T67"), Codes("T33-T35 T68")
@@ -124,6 +125,8 @@ def _has_event(draft: Draft, injury: Entry) -> bool:
         return True  # a disease, such as a burst cyst, set it off
     if injury.slot < PART2:  # an intoxication in Part II only contributed
         events = [event for event in events if event.slot != PART2 or event.code not in POISONINGS]
+    if injury.code == "T71" and draft.facts.manner == "accident":  # as when the drunk lie face down
+        events = [event for event in events if event.code not in _INTOXICATIONS]
     if injury.code in INCIDENTAL:
         return bool(events or draft.having(_CARE))
     is_corrosion = injury.code in _CORROSIONS

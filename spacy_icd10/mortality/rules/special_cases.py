@@ -14,6 +14,7 @@ _EXTERNAL_CAUSES = (
     ("@complication_of_care", "Y40-Y84 Y88", "@external"),
     ("T90-T98", "Y85-Y89", "@external"),
     ("T17", "W78-W80 W84", "@external"),
+    ("T71", "@external !@poisoning !Y40-Y84", "@external"),
     ("T78-T79", "@external"),
     ("S00-T98", "@external !@poisoning !Y40-Y84 !W78-W80", "@external !@poisoning"),
 )
