@@ -54,7 +54,7 @@ def with_evidence(
     if len(given) == 1 and words[0].form[0] != MARK:
         return (_spanning(given[0], words, 0, len(words) - 1),)
     spans = runs(words) if given else []
-    widened: list[tuple[int, int, str, int, Decision]] = []
+    widened: list[tuple[int, bool, int, str, int, Decision]] = []
     for each in given:
         first = each.first
         start, end = next((span for span in spans if span[0] <= first <= span[1]), (first, each.last))
@@ -66,7 +66,8 @@ def with_evidence(
             elif right >= start and left <= end and _is_own_term(other, given):
                 start, end = (right + 1, end) if right < first else (start, left - 1)
         decision = _spanning(each, words, start, max(each.last, end))
-        widened.append((decision.first, first, each.code, len(widened), decision))
+        # COVID-19 comes before the pneumonia that the same words name, as its cause.
+        widened.append((decision.first, each.code[0] != "U", first, each.code, len(widened), decision))
     return tuple([entry[-1] for entry in sorted(widened)])
 
 

@@ -12,6 +12,7 @@ NEVER = 2.0  # a threshold that no confidence reaches
 _FEWEST_TO_ACCEPT = 30
 _FEWEST_TO_RAISE = 300  # with fewer, the margin for chance alone would send everything to review
 _PULL, _PULL_WHEN_ADAPTING = 1.0, 30.0  # towards the earlier weights
+_MARGIN = 0.4  # standard errors
 _STEPS = 10_000  # to which a confidence is rounded
 
 # Two rows: held-out certificates' confidences, and how far each counts as right, from 0 to 1.
@@ -32,7 +33,7 @@ def least_confidence(confidences: np.ndarray, credits: np.ndarray, agreement: fl
     order = np.argsort(-confidences, kind="stable")
     confidences, count = confidences[order], np.arange(1, len(order) + 1)
     held = np.cumsum(credits[order]) / count
-    margin = 0.7 * np.sqrt(agreement * (1 - agreement) / count)
+    margin = _MARGIN * np.sqrt(agreement * (1 - agreement) / count)
     ends_tie = np.diff(confidences, append=-1) < 0
     enough = np.flatnonzero((held - margin >= agreement) & (count >= _FEWEST_TO_ACCEPT) & ends_tie)
     if not len(enough):

@@ -31,6 +31,8 @@ def as_stated(underlying: str, ruled: Ruled) -> str:
     answer = ruled.selection.code
     if underlying[0] == "O" and answer.startswith(("O96", "O97")):
         return answer
+    if underlying == "B34.2" and answer.startswith("U07"):  # how Brazil writes COVID-19
+        return answer
     if answer.startswith(UNSTATED_EVENTS) and underlying in EXTERNAL_CAUSES and underlying < "Y35":
         if not any(agrees(mention.code, underlying) for mention in ruled.mentions):
             return answer

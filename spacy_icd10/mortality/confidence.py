@@ -1,15 +1,20 @@
 """How sure an underlying cause is, and what else it could be."""
 
 from math import exp, log
+from operator import attrgetter
 
-from ..certificate import PART2
+from ..certificate import INJURY, PART2
+from ..codes.spelling import Ranges
 from .agreement import group
-from .judging import Judgement
+from .judging import BEYOND_DOUBT, Judgement
+from .ruled import Ruled
 from .selector.encoding import MOST_TOKENS
 from .verdict import Doubts
 
 # Before any calibration, the confidence is the first of the signs alone.
-UNCALIBRATED = (1.0, *[0.0] * 9)
+UNCALIBRATED = (1.0, *[0.0] * 12)
+_SELDOM_SEEN = Ranges("A00-A08, A15-A39, A50-B33, B35-B83, O00-O99")
+_LEVEL = attrgetter("level")
 _RUNNERS_UP = 3
 _LEAST_SHOWN = 0.002
 
@@ -22,59 +27,87 @@ def _logit(chance: float) -> float:
     return log((chance + 0.001) / (1.001 - chance))
 
 
+def is_bare_crash(judgement: Judgement) -> bool:
+    """Offices take the vehicles and the victim's role from a description, which this certificate lacks."""
+    mentions = judgement.edited.mentions
+    return (judgement.underlying or " ")[0] == "V" and not any(
+        m.is_written or m.slot == INJURY for m in mentions
+    )
+
+
+def _selected(judgement: Judgement, ruled: Ruled, level: str) -> float:
+    """The chance that these codes are given that cause."""
+    chances, underlying = judgement.chances, judgement.underlying or ""
+    if not chances:
+        chance = sigmoid(judgement.reliability) if len(ruled.mentions) <= MOST_TOKENS else 0.5
+    elif level == "code":
+        chance = chances.get(underlying, 0.0)
+    else:
+        own = group(underlying, level)
+        chance = sum([share for code, share in chances.items() if group(code, level) == own])
+    if not ruled.selection.is_sequence_accepted and not ruled.mentions[0].is_written:
+        # The tables know too little of what these can cause, for their refusal to be sure.
+        lowest = max([m for m in ruled.mentions if m.slot < PART2], key=_LEVEL, default=None)
+        if lowest and lowest.code[:3] != underlying[:3] and lowest.code in _SELDOM_SEEN:
+            return min(chance, 0.7)
+    return min(chance, 1.0)
+
+
 def signs(judgement: Judgement, doubts: Doubts, level: str) -> tuple[float, ...]:
     """What the confidence is weighed from. None of it tells how rare a cause is."""
-    edited, underlying, chances = judgement.edited, judgement.underlying, judgement.chances
-    mentions, origins, ruled, reliability = (
-        edited.mentions,
-        edited.origins,
-        edited.ruled,
-        judgement.reliability,
-    )
+    edited, underlying, ruled = judgement.edited, judgement.underlying or "", judgement.edited.ruled
     assert ruled
-    assert underlying
-    own = group(underlying, level)
-    # The chance that these codes are given that cause.
-    if not chances:
-        selected = sigmoid(reliability) if len(mentions) <= MOST_TOKENS else 0.5
-    elif level == "code":
-        selected = chances.get(underlying, 0.0)
-    else:
-        selected = sum([share for code, share in chances.items() if group(code, level) == own])
-    selected = min(selected, 1.0)
+    selected = _selected(judgement, ruled, level)
     # The chance that the words say these codes, and the doubt about those that were not selected.
-    read, in_part1, elsewhere, missed = 1.0, 0.0, 0.0, 0.0
-    probabilities = doubts.probabilities
-    if doubts.alternatives or min(probabilities, default=1.0) < 1:
-        sources = {origins[index].index for index in judgement.parts}
-        chance: dict[int | None, float] = {None: 1.0, **dict(enumerate(probabilities))}
-        for index, code, probability in doubts.alternatives:
-            if group(code, level) == own:
-                if index in sources and level != "code":
-                    chance[index] = min(chance[index] + probability, 1.0)
-            elif index in sources:
-                chance[index] = min(chance[index], 1 - probability / 2)
-            elif probability > missed and ruled.code_set.may_be_underlying(code):
-                missed = probability
-        read = min([chance[index] for index in sources])
-        for mention, origin in zip(mentions, origins):
-            if origin.index not in sources:
-                if mention.slot < PART2:
-                    in_part1 = max(in_part1, 1 - chance[origin.index])
-                else:
-                    elsewhere = max(elsewhere, 1 - chance[origin.index])
+    read, in_part1, elsewhere, missed = 1.0, 1.0, 1.0, 0.0
+    probabilities, parts = doubts.probabilities, judgement.parts
+    if doubts.alternatives:
+        probabilities, missed = _with_alternatives(judgement, ruled, doubts, level)
+    for n, mention in enumerate(edited.mentions) if probabilities else ():
+        index = edited.origins[n].index
+        chance = 1.0 if index is None else probabilities[index]
+        if n in parts:
+            read = min(chance, read)
+        elif "S" <= mention.code < "U":  # which injury it was does not change the cause
+            continue
+        elif mention.slot < PART2:
+            in_part1 = min(chance, in_part1)
+        elif chance < elsewhere:
+            elsewhere = chance
     return (
         _logit(selected * read),
         1.0,
         _logit(selected),
         1 - read,
-        not chances,
+        not judgement.chances,
         underlying != ruled.selection.code,
-        in_part1,
-        elsewhere,
+        1 - in_part1,
+        1 - elsewhere,
         missed,
         doubts.passed_over > 0,
+        not ruled.selection.is_sequence_accepted,
+        min(judgement.reliability - BEYOND_DOUBT, 0.0) if judgement.chances else 0.0,
+        4 * is_bare_crash(judgement),
     )
+
+
+def _with_alternatives(
+    judgement: Judgement, ruled: Ruled, doubts: Doubts, level: str
+) -> tuple[tuple[float, ...], float]:
+    """Each mention's chance of counting as it does, and that of the likeliest cause that stage 1 did not give."""
+    chances, missed, own = list(doubts.probabilities), 0.0, group(judgement.underlying or "", level)
+    sources = [judgement.edited.origins[index].index for index in judgement.parts]
+    for index, code, probability in doubts.alternatives:
+        if group(code, level) == own:
+            if index in sources and level != "code":
+                chances[index] = min(chances[index] + probability, 1.0)
+        elif not ruled.code_set.may_be_underlying(code):
+            continue
+        elif index in sources:
+            chances[index] = min(chances[index], 1 - probability / 2)
+        else:
+            missed = max(missed, probability)
+    return tuple(chances), missed
 
 
 def runners_up(judgement: Judgement, doubts: Doubts, confidence: float) -> tuple[tuple[str, float], ...]:

@@ -74,7 +74,11 @@ class Judge:
     def __call__(self, patterns: Sequence[Pattern], code_set: CodeSet, selector: str) -> list[Judgement]:
         edited = [edit_and_select(mentions, facts, code_set) for mentions, facts in patterns]
         odds = [self.reliability(each.ruled) if each.ruled else 0.0 for each in edited]
-        asked = [n for n, own in enumerate(odds) if own < BEYOND_DOUBT] if selector == "blend" else []
+        asked = [
+            n
+            for n, each in (enumerate(edited) if selector == "blend" else ())
+            if odds[n] < BEYOND_DOUBT and each.ruled and self.selector.may_overrule(each.ruled)
+        ]
         chances = dict(zip(asked, self.selector([edited[n].ruled for n in asked])))
         return [self._judge(each, odds[n], chances.get(n), code_set) for n, each in enumerate(edited)]
 

@@ -17,12 +17,15 @@ _UNTRAINED = 1.0  # about 73%
 def _features(ruled: Ruled) -> list[str]:
     """The answer, the steps, the kind of input, and each other code by itself and beside the answer."""
     answer, mentions = ruled.selection.code, ruled.mentions
-    kind = ("w" if ruled.code_set.name == "who" else "u") + ("=" if mentions[0].is_written else "")
-    own = kind + answer
-    names = ["", answer, ruled.selection.rule, kind, own, kind + ruled.selection.rule]
+    is_written = mentions[0].is_written
+    # One country's habits in WHO's codes say nothing about words, whichever code set they are given in.
+    shared = "w" if is_written and ruled.code_set.name == "who" else ""
+    kind, rule = shared + ("=" if is_written else ":"), ruled.selection.rule
+    own = shared + answer
+    names = ["", own, shared + rule, kind, kind + answer, kind + rule]
     for mention in mentions:
         if (code := mention.code) != answer:
-            names += ("+" if mention.slot < PART2 else "*") + code, own + code[:3]
+            names += shared + ("+" if mention.slot < PART2 else "*") + code, own + code[:3]
     return names
 
 

@@ -10,7 +10,7 @@ from ..codes.code_set import CodeSet, get_code_set
 from . import queries, review
 from .acceptance import Calibration, Outcome
 from .agreement import agrees, as_stated
-from .confidence import runners_up, signs
+from .confidence import is_bare_crash, runners_up, signs
 from .judging import BEYOND_DOUBT, Judge, Judgement, Pattern, coarsened, edit_and_select
 from .record_axis import RecordAxis
 from .record_mining import mine, record_example
@@ -117,7 +117,7 @@ class Mortality:
         # Where the rules leave no doubt the network is never asked, but it learns what tends to cause what.
         doubt = self.judge.reliability
         self.judge.selector.fit(
-            [e for n, e in enumerate(examples) if n % 2 or doubt(e[0]) < BEYOND_DOUBT + 1]
+            [e for n, e in enumerate(examples) if n % 4 == 0 or doubt(e[0]) < BEYOND_DOUBT + 0.5]
         )
         self.calibrate([*codes_held_out, *held_out])
 
@@ -144,8 +144,8 @@ class Mortality:
                     source = source_of(reading, code_set)
                     is_plain = not review.with_doubts(judgement.review, reading.doubts)
                     for level in ACCEPT_LEVELS:
-                        is_right = agrees(answer, stated, level)
                         is_official = agrees(answer, each.official or stated, level)
+                        is_right = is_official if is_bare_crash(judgement) else agrees(answer, stated, level)
                         outcome = Outcome(
                             signs(judgement, reading.doubts, level), is_right, is_official, is_plain
                         )
@@ -161,7 +161,7 @@ class Mortality:
         }
 
     def load(self, state: dict[str, Any]) -> None:
-        self.judge.record_axis = RecordAxis(state.get("votes", {}))
+        self.judge.record_axis = RecordAxis(state["votes"])
         self.judge.selector.load(state["selector"])
         self.judge.reliability = Reliability(state["reliability"])
         self._calibrations = {name: Calibration.from_state(s) for name, s in state["calibrations"].items()}

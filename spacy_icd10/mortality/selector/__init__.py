@@ -23,7 +23,8 @@ _PAIRS_AT_ONCE = 1024  # keeps the arrays in the processor's cache
 _FEWEST_OVERRULED = 2
 _MARGIN = 1.25  # how many times likelier than the rules' answer another must be
 # Deaths that are counted apart, and that the written rules alone put into their group or keep out of it.
-_RESERVED = (Ranges("O00-O99, A34"), Ranges("O96-O97"), Ranges("B20-B24"))
+_RESERVED = (Ranges("O00-O99, A34"), Ranges("O96-O97"), Ranges("B20-B24"), Ranges("U07"))
+_BY_RULES_IN_WORDS = Ranges("A34, B20-B24, O00-O99, P95, V01-Y36, Y85-Y87")
 
 
 def _invents_a_late_effect(ruled: Ruled, code: str) -> bool:
@@ -49,6 +50,13 @@ class Selector:
             answers = ((ruled.selection.code, official) for ruled, official in examples)
             overruled = Counter(code[:3] for code, official in answers if not agrees(code, official))
             self.overruled = dict(overruled + Counter(self.overruled))
+
+    def may_overrule(self, ruled: Ruled) -> bool:
+        """Whether it has examples to go by. It has none in words for mothers or HIV, and few for injuries."""
+        answer = ruled.selection.code
+        if self.overruled.get(answer[:3], 0) < _FEWEST_OVERRULED:
+            return False
+        return ruled.mentions[0].is_written or answer not in _BY_RULES_IN_WORDS
 
     def __call__(self, certificates: Sequence[Ruled | None]) -> list[Chances]:
         """The candidates' chances. There are none where the network is not asked."""
@@ -88,7 +96,7 @@ class Selector:
             return answer
         facts, code_set = ruled.facts, ruled.code_set
         has_grounds = (
-            self.overruled.get(answer[:3], 0) >= _FEWEST_OVERRULED
+            self.may_overrule(ruled)
             and not any(answer in codes and best not in codes for codes in _RESERVED)
             and (contradicts(answer, facts.manner) or not contradicts(best, facts.manner))
             and code_set.in_use(best, facts.year)

@@ -30,7 +30,7 @@ class Schedule(NamedTuple):
     decay: float
 
 
-FROM_SCRATCH = Schedule(16, 150, 256, 1.5e-2, 5e-3, 0.1)
+FROM_SCRATCH = Schedule(14, 150, 256, 1.5e-2, 5e-3, 0.1)
 FINE_TUNING = Schedule(4, 60, 64, 4e-3, 1e-4, 0.0)
 # How often a token loses its code, then its category too, so that a rare disease is judged by its place.
 _CODE_DROPOUT, _CATEGORY_DROPOUT, _BLOCK_DROPOUT = 0.08, 0.03, 0.01
@@ -130,6 +130,7 @@ def train(
     encoder: Encoder, earlier: Mapping[str, Floats], examples: Sequence[tuple[Ruled, str]]
 ) -> tuple[Encoder, dict[str, Floats]]:
     """Learns from certificates and their official causes. Earlier weights, if any, are fine-tuned."""
+    torch.set_flush_denormal(True)  # fading gradients would slow the processor many times over
     schedule, random = FINE_TUNING if earlier else FROM_SCRATCH, np.random.default_rng(0)
     encoder = _grow(encoder, examples)
     groups = list(_groups(encoder, examples))
