@@ -48,10 +48,10 @@ _MOST_HELD_OUT = 3000
 _FEWEST_HELD_OUT = 100
 _MISSED = 0.6  # the share of a phrase's certificates
 _BATCH = 48
-_STEPS = 200
+_STEPS = 120
 _LEARN_RATE = 0.0003
 _TERMS_PER_STEP = 200
-_MOST_TERMS = 15_000
+_FEWEST_TERMS, _TERMS_PER_CERTIFICATE = 5000, 10
 _WEIGHT_AT_STAKE = 300.0  # of a term whose code the office gives differently elsewhere
 _DROPOUT = 0.05
 
@@ -202,7 +202,8 @@ def _terms_to_keep(
     grammar, known = course.parser.grammar, course.parser.vocabulary.known
     forms = {word.stem: word.form for word in grammar.words(" ".join(sorted(known, key=known.__getitem__)))}
     at_stake = changed.union(*(entries.get(key, ()) for key in taught))
-    keys = Random(0).sample(list(entries), min(_MOST_TERMS, len(entries)))
+    wanted = _FEWEST_TERMS + _TERMS_PER_CERTIFICATE * len(course.coded)
+    keys = Random(0).sample(list(entries), min(wanted, len(entries)))
     keys += [key for key, codes in entries.items() if not at_stake.isdisjoint(codes)]
     is_taught = Dictionary(taught)
     phrases = (" ".join([forms.get(stem, stem) for stem in key.split()]) for key in keys)
@@ -224,9 +225,9 @@ def _fine_tuned(network: Network, course: Course, terms: Sequence[Term], epochs:
         logger.warning("The network is left as it was. %s", error)
         return network
     seen, random = course.coded, Random(0)
-    epochs = epochs or int(np.clip(ceil(_STEPS / ceil(len(seen) / _BATCH)), 2, 30))
+    epochs = epochs or int(np.clip(ceil(_STEPS / ceil(len(seen) / _BATCH)), 2, 60))
     batches = [batch for _ in range(epochs) for batch in minibatch(random.sample(seen, len(seen)), _BATCH)]
-    rate = _LEARN_RATE * float(np.clip(_STEPS / len(batches), 1, 5))  # a short run needs longer steps
+    rate = _LEARN_RATE * float(np.clip(_STEPS / len(batches), 1, 2)) ** 2  # a short run needs longer steps
     augment = Augmenter(course.parser, terms, course.terms, terms_per_certificate=_TERMS_PER_STEP)
     optimizer = Adam(use_averages=False, L2=0.0, grad_clip=0.0)
     for step, batch in enumerate(batches):
