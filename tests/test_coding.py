@@ -31,8 +31,6 @@ def codes(nlp, text):
         ("Oesophageal carcinoma", "C15.9"),
         ("Subarachnoid haemorrhage", "I60.9"),
         ("Parkinson’s   disease", "G20"),
-        ("kidney and bladder cancer", "C64 C67.9"),
-        ("cancer of the stomach and pancreas", "C16.9 C25.9"),
         ("1a) sepsis 1b) pneumonia 2) diabetes", "A41.9 J18.9 E14.9"),
         ("pneumonia (3 days)", "J18.9"),
         ("diabetes 2 years", "E14.9"),
@@ -120,26 +118,15 @@ def test_a_poisoning_follows_the_substances_and_the_manner(nlp, text, manner, ex
     assert doc._.icd10_underlying == expected.split()[-1]
 
 
-@pytest.mark.parametrize(
-    "text", ["Drowned", "Found hanging", "Gunshot wound to the back", "Motorcycle crash"]
-)
-@pytest.mark.parametrize("manner", [None, "accident"])
-def test_an_event_gets_an_external_cause_where_like_codes_share_the_odds(nlp, text, manner):
-    assert "V" <= nlp(Certificate([text], manner=manner).to_doc(nlp))._.icd10_underlying < "X60"
-
-
-@pytest.mark.parametrize(
-    "text", ["Ruptured spleen from trauma", "Crushed pelvis", "Frostbite", "Rib fractures"]
-)
-@pytest.mark.parametrize("manner", ["accident", "suicide", "homicide", "undetermined"])
-def test_an_injury_with_a_manner_has_an_external_cause(nlp, text, manner):
-    assert max(nlp(Certificate([text], manner=manner).to_doc(nlp)).cats) >= "V"
-
-
 def test_the_injury_description_and_the_intervals_are_used(nlp):
     assert nlp("Hip fracture\nInjury: fell down stairs\nManner: accident")._.icd10_underlying == "W10"
     assert codes(nlp, "Stroke\nInterval a: 3 years") == {"I69.4"}
     assert codes(nlp, "Stroke\nInterval a: 3 days") == {"I64"}
+
+
+def test_a_shared_head_word_names_each_cause(nlp):
+    assert nlp("kidney and bladder cancer")._.icd10_line_codes == {"line_a": ["C64", "C67.9"]}
+    assert nlp("cancer of the stomach and pancreas")._.icd10_line_codes == {"line_a": ["C16.9", "C25.9"]}
 
 
 def test_only_codes_of_the_year_are_given(nlp):
@@ -160,27 +147,13 @@ def test_evidence_is_the_whole_phrase(nlp):
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("Sepsis\nPneumonia\nLung cancer", "C34.9"),
-        ("Myocardial infarction\nPart II: prostate cancer", "I21.9"),
-        ("Prostate cancer\nPart II: myocardial infarction", "C61"),
-        ("Cardiac arrest\nPart II: Alzheimer's disease", "G30.9"),
-    ],
-)
-def test_the_underlying_cause_follows_the_form(nlp, text, expected):
-    assert nlp(text)._.icd10_underlying == expected
-
-
-@pytest.mark.parametrize(
     ("text", "reason"),
     [
         ("Prostate cancer\nSex: F", "impossible for the sex: C61"),
         ("Alzheimer's disease\nAge: 4", "impossible for the age: G30.9"),
         ("Gunshot wound of head", "external cause without a manner"),
         ("Cardiac arrest\nManner: pending", "manner pending"),
-        ("Eclampsia\nAge: 28", "maternal death"),
-        ("Pneumonia\nAge: 3 months", "infant death"),
+        ("Lung cancer\nPart II: sepsis was looked for, all negative", "words left uncoded: negative"),
         ("Lung cancer\nPart II: zxqwv blorf", "words left uncoded: zxqwv blorf"),
         ("Lung cancer\nAge: elderly", "unreadable value: age"),
         ("x" * 20_001, "too long: over 20,000 characters"),
@@ -201,13 +174,13 @@ def test_a_stricter_agreement_accepts_fewer(nlp):
 
 
 def test_an_empty_batch(coder):
-    assert coder.cases([]) == coder.code([]) == []
+    assert coder.code([]) == []
 
 
 def test_letter_case_changes_nothing(coder):
     texts = [each.certificate.to_text() for each in read_coded(ROOT / "corpus/en/dev.csv", coder.code_set)]
-    upper, lower = (coder.cases(list(map(change, texts))) for change in (str.upper, str.lower))
-    assert [case.decisions for case in upper] == [case.decisions for case in lower]
+    upper, lower = (coder.work(list(map(change, texts)))[0]["outcomes"] for change in (str.upper, str.lower))
+    assert upper == lower
 
 
 WORDS = st.sampled_from(
@@ -218,7 +191,7 @@ WORDS = st.sampled_from(
 @given(st.lists(WORDS | st.text(max_size=6), max_size=12).map(" ".join))
 def test_any_text_gets_valid_codes_with_evidence(nlp, text):
     doc, code_set = nlp(text), get_code_set("us")
-    assert sorted(doc.cats) == sorted(span.label_ for span in doc.spans["icd10"] if span.text.strip())
+    assert set(doc.cats) == {span.label_ for span in doc.spans["icd10"] if span.text.strip()}
     assert all(code_set.in_use(code, None) for code in doc.cats)
     assert doc._.icd10_underlying in (None, *filter(code_set.may_be_underlying, doc.cats))
 

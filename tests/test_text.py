@@ -10,7 +10,9 @@ from spacy_icd10.text.phrases import Splitter
 from spacy_icd10.text.typos import Speller
 from spacy_icd10.text.words import term_key
 
-KNOWN = dict.fromkeys(["pneumonia", "hypertension", "hyperglycemia", "renal", "ileum", "ilium", "hepatitis"], 5)
+KNOWN = dict.fromkeys(
+    ["pneumonia", "hypertension", "hyperglycemia", "renal", "ileum", "ilium", "hepatitis"], 5
+)
 SPELLER = Speller(KNOWN | {"parvum": 1, "falling": 9}, real=["failing", "hypertensive"])
 ENGLISH, FRENCH = get_grammar("en"), get_grammar("fr")
 SPLITTERS = {
@@ -43,6 +45,7 @@ def shown(text, grammar=ENGLISH):
         ("s/p CABG", "status post coronary artery bypass graft"),
         ("type II DM", "type 2 diabetes mellitus"),
         ("pnemonia", "pneumonia"),
+        ("complications ofpneumonia", "complications of pneumonia"),
         ("pneu\u00admonia", "pneumonia"),
     ],
 )
@@ -64,11 +67,15 @@ def test_repair_turns_no_real_word_into_another(word):
         ("sepsis due to acute and chronic pancreatitis", "sepsis | <acute and chronic pancreatitis"),
         ("pneumonia due to klebsiella", "pneumonia due to klebsiella"),
         ("gout, hypertensive and ischemic heart disease", "gout | hypertensive and ischemic heart disease"),
-        ("melanoma with metastases to lung, liver and bone", "melanoma | metastases to lung , liver and bone"),
+        (
+            "melanoma with metastases to lung, liver and bone",
+            "melanoma | metastases to lung , liver and bone",
+        ),
         ("fentanyl, cocaine and heroin toxicity", "fentanyl , cocaine and heroin toxicity"),
         ("breast and colon cancer", "breast cancer | colon cancer"),
         ("Hypertension, pulmonary", "pulmonary hypertension"),
         ("Arrest; cardiac", "cardiac arrest"),
+        ("Aneurysm, cerebral, ruptured", "ruptured cerebral aneurysm"),
     ],
 )
 def test_a_line_is_cut_at_its_connectors_unless_that_would_cut_a_cause(text, expected):
@@ -84,6 +91,17 @@ def test_a_line_is_cut_at_its_connectors_unless_that_would_cut_a_cause(text, exp
         ("pneumonia: none", "pneumonia , none [denied]"),
         ("family history of gout, asthma and cancer", "family history gout , asthma and cancer [family]"),
         ("family history of gout; asthma", "family history gout [family] | asthma"),
+        ("asthma; aunt with gout", "asthma | aunt with gout [family]"),
+        ("stabbed by her husband with knife", "stabbed by her husband with knife"),
+        ("no history of gout, asthma or cancer", "no history gout , asthma or cancer [denied]"),
+        ("no gout/asthma; sepsis", "no gout , asthma [denied] | sepsis"),
+        ("influenza A/B negative", "influenza a , b negative [denied]"),
+        ("sepsis was considered but ruled out", "sepsis was considered but ruled out [denied]"),
+        ("sepsis cannot be excluded", "sepsis | cannot be excluded [named]"),
+        ("sepsis workup negative", "sepsis workup | negative [unclear]"),
+        ("gram negative sepsis", "gram negative sepsis"),
+        ("fell into an old well", "fell into old well"),
+        ("stroke 0.5 years ago", "stroke | 0 5 years ago [duration]"),
         ("remote stroke", "remote stroke [remote]"),
         ("stroke 10 years ago", "stroke [remote] | 10 years ago [duration]"),
         ("stroke (4 years)", "stroke [remote] | 4 years [duration]"),
@@ -125,7 +143,9 @@ def test_a_code_may_stand_in_place_of_words(text, expected):
     assert shown(text) == expected
 
 
-@given(st.text() | st.lists(st.sampled_from(["no ", "due to ", ", ", "left ", "I10 ", "cancer "])).map("".join))
+@given(
+    st.text() | st.lists(st.sampled_from(["no ", "due to ", ", ", "left ", "I10 ", "cancer "])).map("".join)
+)
 def test_every_word_has_offsets_within_the_text(text):
     for phrase in SPLITTERS[ENGLISH](text):
         assert len(phrase.words.split() or [""]) == len(phrase.offsets)
@@ -141,7 +161,9 @@ def test_the_dictionary_takes_the_longest_whole_word_match_from_the_left():
     ]
 
 
-@given(st.lists(st.sampled_from("xyz"), max_size=12), st.sets(st.text("xyz", min_size=1, max_size=3), min_size=1))
+@given(
+    st.lists(st.sampled_from("xyz"), max_size=12), st.sets(st.text("xyz", min_size=1, max_size=3), min_size=1)
+)
 def test_the_dictionary_agrees_with_a_plain_scan(forms, terms):
     expected, at = [], 0
     while at < len(forms):

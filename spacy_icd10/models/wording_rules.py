@@ -53,6 +53,14 @@ def harm(
     return Outcome(outcome.given + intent, outcome.refused)
 
 
+def everyday_words(outcome: Outcome, words: Sequence[Word], grammar: Grammar) -> Outcome:
+    """A mere guess is refused where most of the words are everyday ones, which name no cause."""
+    (guess,) = outcome.given
+    if guess.probability >= _DOUBTFUL or 2 * sum(w.form in grammar.everyday for w in words) <= len(words):
+        return outcome
+    return Outcome((), (replace(guess, reason="the words are everyday ones"), *outcome.refused))
+
+
 def one_event(outcome: Outcome) -> Outcome:
     """A phrase tells of one event, unless the models are sure of more. The likeliest stands."""
     events = [each for each in outcome.given if each.code >= "V" and each.code in _MECHANISMS]

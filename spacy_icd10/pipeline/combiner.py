@@ -17,7 +17,7 @@ from ..models import stacking
 from ..models.choice import choose, with_evidence
 from ..models.dictionary import Dictionary
 from ..models.values import Outcome, Proposal, State, Term
-from ..models.wording_rules import harm, one_event, overridden, whole_term
+from ..models.wording_rules import everyday_words, harm, one_event, overridden, whole_term
 from .annotations import ASSIGNS, SCORE_WEIGHTS
 from .calibrator import Calibrator
 from .component import Component, GetExamples
@@ -195,6 +195,8 @@ class Combiner(Judge):
     ) -> Outcome:
         words = self.grammar.words(phrase)
         chosen = choose(candidates.values(), self.threshold, self.fallback_threshold)
+        if self.rules and self.method == "learned" and len(chosen.given) == 1:
+            chosen = everyday_words(chosen, words, self.grammar)
         if self.rules and self.method == "learned" and len(chosen.given) != 1:
             matches = [each for each in proposals if each.source == DICTIONARY]
             chosen = one_event(chosen) if chosen.given else whole_term(chosen, words, matches)

@@ -26,7 +26,8 @@ NEWBORN_ILLNESSES = Forms("T17.9 > P24.9; T68 > P80.9; T71 > P21.9")
 _THEIR_EVENTS = {"T17.9": ("W80",), "T68": ("X31",), "T71": ("W84",)}
 # Malformations are presumed throughout the first year, and a mother's condition is coded by its effect.
 INFANT_FORMS = Forms(
-    "I35.0 > Q23.0; I37.0 > Q22.1; O00 > P01.4; O03 O06 > P01.8; O04 > P96.4; O10-O16 > P00.0; O23 > P00.1; "
+    "I35.0 > Q23.0; I37.0 > Q22.1; I51.0 > Q21.0; "
+    "O00 > P01.4; O03 O06 > P01.8; O04 > P96.4; O10-O16 > P00.0; O23 > P00.1; "
     "O24.4 > P70.0; O24 > P70.1; O25 > P00.4; O30 > P01.5; O32.1 O64.1 > P03.0; O32 > P01.7; O34.3 > P01.0; "
     "O36.0 > P55.0; O36.3 O68 > P20.9; O36.4 > P95; O36.5 > P05.9; O40 > P01.3; O41.0 > P01.2; "
     "O41.1 > P02.7; O42 > P01.1; O43.0 > P02.3; O43 > P02.2; O44 > P02.0; O45-O46 O67 > P02.1; O48 > P08.2; "
