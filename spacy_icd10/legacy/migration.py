@@ -27,7 +27,7 @@ def load(component: Component, state: State) -> None:
         component.model = build(*state["sizes"])
         _keep(component, FirstEncoderDecoder, state)
     elif isinstance(component, EncoderDecoder):
-        component._load(state | {"weights": _sequence_weights(state)})
+        component._load(state | {"weights": _sequence_weights(state), "may_repeat": True})
     elif isinstance(component, Normalizer):
         _load_normalizer(component, state)
     else:
@@ -51,12 +51,12 @@ def _load_normalizer(normalizer: Normalizer, state: State) -> None:
 
 def _sequence_weights(state: State) -> State:
     """KFU's encoder was two of PyTorch's LSTMs. Today's adds 1 to the forget gate, and has one bias."""
-    from ..models.sequence.network import _COSINE_GAIN, Settings
+    from ..models.sequence.network import COSINE_GAIN, Settings
 
     saved, first = state["weights"], 2 * Settings(*state["settings"]).encoder
     weights = {name: array for name, array in saved.items() if not name.endswith("_l0")}
     inputs = weights["decoder_input.weight"] = saved["decoder_input.weight"].copy()
-    inputs[:, first : first + len(state["documents"] or ())] *= _FIRST_COSINE_GAIN / _COSINE_GAIN
+    inputs[:, first : first + len(state["documents"] or ())] *= _FIRST_COSINE_GAIN / COSINE_GAIN
     for name in ("forwards", "backwards"):
         bias = saved[f"{name}.bias_ih_l0"] + saved[f"{name}.bias_hh_l0"]
         bias.reshape(4, -1)[1] -= 1

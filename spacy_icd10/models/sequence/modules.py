@@ -1,7 +1,8 @@
 """The KFU network's layers, in PyTorch, as functions of its parameters."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import repeat
+from itertools import accumulate, repeat
 
 import torch
 from torch import Tensor
@@ -12,6 +13,7 @@ Weights = Mapping[str, Tensor]
 
 _OUTPUT_NORM = 6.0
 _TIE = 0.04
+_MEMORY = 2.0  # added to the encoder's forget gates at the start, so that a long line's first words last
 _DIRECTIONS = ("forwards", "backwards")
 
 
@@ -39,6 +41,8 @@ def initial_weights(
         weights[f"{name}_input.weight"] = uniform(inputs, 4 * width, inputs)
         weights[f"{name}_input.bias"] = torch.zeros(4 * width)
         weights[f"{name}_state.weight"] = uniform(width, 4 * width, width)
+    for name in _DIRECTIONS:
+        weights[f"{name}_input.bias"].chunk(4)[1].fill_(_MEMORY)
     content = weights["decoder_input.weight"].chunk(4)[2][:, 2 * encoder :]
     content[:, : len(compared)] = directions[compared].T * _TIE
     return weights
@@ -62,30 +66,50 @@ def _lstm(weights: Weights, name: str, steps: Iterable[Tensor]) -> Iterator[Tens
 
 def encode(weights: Weights, lines: Sequence[Sequence[int]], extras: Tensor, dropout: float) -> Tensor:
     """The decoder's input to its gates, which is the same at every step."""
-    states = []
-    for name, step in zip(_DIRECTIONS, (1, -1)):
-        words, sizes, _, order = pack_sequence([torch.tensor(ids[::step]) for ids in lines], False)
-        embedded = functional.embedding(words.to(extras.device), weights["words.weight"])
-        gates = _linear(weights, f"{name}_input", embedded)
-        last = (sizes.cumsum(0) - sizes)[[len(ids) - 1 for ids in lines]] + order
-        states.append(torch.cat(list(_lstm(weights, name, gates.split(sizes.tolist()))))[last])
-    read = functional.dropout(torch.cat(states, 1), dropout)
+    words, sizes, _, order = pack_sequence([torch.tensor(ids) for ids in lines], False)
+    embedded = functional.embedding(words.to(extras.device), weights["words.weight"])
+    start = embedded.new_zeros(2, len(lines), weights["forwards_state.weight"].shape[1])
+    remember = embedded.new_tensor([0, 1, 0, 0]).repeat_interleave(start.shape[2])  # as in `_lstm`
+    parameters = []
+    for name in _DIRECTIONS:
+        parameters += [weights[f"{name}_{part}"] for part in ("input.weight", "state.weight", "input.bias")]
+        parameters.append(remember.clone())
+    is_learning = parameters[0].requires_grad
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "RNN module weights")  # cuDNN would like them in one array
+        _, last, _ = torch.lstm(embedded, sizes, (start, start), parameters, True, 1, 0.0, is_learning, True)
+    read = functional.dropout(torch.cat(list(last), 1)[order], dropout)
     return _linear(weights, "decoder_input", torch.cat([read, extras.to(read.dtype)], 1))
 
 
-def loss(
-    weights: Weights, encoded: Tensor, outputs: Sequence[Sequence[int]], importance: Tensor, dropout: float
-) -> Tensor:
-    """The cross-entropy of each line's list of outputs, times its importance, summed."""
+def loss(weights: Weights, encoded: Tensor, outputs: Sequence[Sequence[int]], importance: Tensor) -> Tensor:
+    """The cross-entropy of each line's list of outputs, times its importance, summed.
+
+    The decoder does not see what it has given, so a line's earlier outputs are taken out of the running.
+    """
     targets, sizes, order, _ = pack_sequence([torch.tensor(own) for own in outputs], False)
     encoded, importance, counts = encoded[order], importance[order], sizes.tolist()
     states = torch.cat(list(_lstm(weights, "decoder", (encoded[:n] for n in counts))))
-    scores = _linear(weights, "output", functional.dropout(states, dropout)).float()
+    later, earlier = _pairs_of_steps(counts)
+    scores = _linear(weights, "output", states).float()
+    scores = scores.index_put((later, targets[earlier]), scores.new_full((), -torch.inf))
     losses = functional.cross_entropy(scores, targets.to(scores.device), reduction="none")
     return losses @ torch.cat([importance[:n] for n in counts]).to(scores.device)
 
 
+def _pairs_of_steps(counts: Sequence[int]) -> tuple[Tensor, Tensor]:
+    """Among packed rows, `counts` to a step, each row and every earlier row of its line."""
+    starts = [0, *accumulate(counts)]
+    later: list[int] = []
+    earlier: list[int] = []
+    for step, count in enumerate(counts):
+        for start in starts[:step]:
+            later += range(starts[step], starts[step] + count)
+            earlier += range(start, start + count)
+    return torch.tensor(later, dtype=torch.long), torch.tensor(earlier, dtype=torch.long)
+
+
 def decode(weights: Weights, encoded: Tensor) -> Iterator[Tensor]:
-    """The probabilities of the first output, the second, and so on without end. Output 0 ends the list."""
+    """The scores of the first output, the second, and so on without end. Output 0 ends the list."""
     for state in _lstm(weights, "decoder", repeat(encoded)):
-        yield _linear(weights, "output", state).softmax(1)
+        yield _linear(weights, "output", state)

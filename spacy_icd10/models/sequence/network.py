@@ -22,7 +22,7 @@ _MOST_CODES = 20
 _CHUNK = 128
 _LEAST_PROPOSED = 0.05
 # A few small cosines stand beside a thousand encoder states, and would learn far more slowly.
-_COSINE_GAIN = 20
+COSINE_GAIN = 8
 _UNKNOWN = 1  # the row of any word that the network does not know
 _FACTS = re.compile(rf" {MARK}\w+=\S*")
 
@@ -55,6 +55,8 @@ def _tensor(array: Any) -> Any:
 
 
 class SequenceNetwork(Network):
+    _may_repeat = False  # a network of format 1 learned with its earlier codes still in the running
+
     def __init__(self, settings: Settings) -> None:
         super().__init__("icd10_lstm")
         self.settings = settings
@@ -68,7 +70,7 @@ class SequenceNetwork(Network):
         torch = require_torch()
         from .modules import initial_weights
 
-        settings, self.labels = self.settings, material.labels
+        settings, self.labels, self._may_repeat = self.settings, material.labels, False
         seen = {form for each in material.lessons for phrase in each.phrases for form in _forms(phrase)}
         vectors = {form: material.vector_of(form) for form in sorted(seen)}
         words = [form for form, vector in vectors.items() if form in material.storable or vector is not None]
@@ -112,7 +114,7 @@ class SequenceNetwork(Network):
         extras = [np.zeros((len(phrases), 0), np.float32)]
         if self._similarities:
             keys = [term_key(self.grammar.words(" ".join(_forms(phrase)))) for phrase in phrases]
-            extras.append(self._similarities(keys) * _COSINE_GAIN)
+            extras.append(self._similarities(keys) * COSINE_GAIN)
         if self.settings.metadata:
             extras.append(np.array(list(map(_metadata, phrases)), np.float32))
         return np.hstack(extras)
@@ -137,7 +139,7 @@ class SequenceNetwork(Network):
         weights = {name: tensor.to(precision).requires_grad_() for name, tensor in self._weights().items()}
         encoded = self._encode(weights, [" , ".join(each.phrases) for each in lessons], dropout)
         outputs = [[*(self._outputs[c] for c in each.codes if c in self._outputs), 0] for each in lessons]
-        total = loss(weights, encoded, outputs, torch.tensor([*map(float, lessons.values())]), dropout)
+        total = loss(weights, encoded, outputs, torch.tensor([*map(float, lessons.values())]))
         total.backward()
         for name, tensor in weights.items():
             if not self.has_grad(name):
@@ -166,7 +168,10 @@ class SequenceNetwork(Network):
         encoded = self._encode(weights, phrases)
         chances = encoded.new_zeros(len(phrases), len(self.labels))
         goes_on = encoded.new_ones(len(phrases), 1)
-        for step in islice(decode(weights, encoded), _MOST_CODES):
+        for scores in islice(decode(weights, encoded), _MOST_CODES):
+            if not self._may_repeat:  # a code stays in the running as far as it has not been given
+                scores[:, 1:] += (1 - chances).clamp(min=1e-30).log()
+            step = scores.softmax(1)
             chances += step[:, 1:] * goes_on
             goes_on -= step[:, :1] * goes_on
             # Row by row, so that a result does not depend on its batch.
@@ -195,6 +200,7 @@ class SequenceNetwork(Network):
         return {
             "settings": list(self.settings),
             "labels": self.labels,
+            "may_repeat": self._may_repeat,
             "words": list(self._words),
             "documents": self._similarities and self._similarities.documents,
             "weights": {name: self.ops.to_numpy(self.get_param(name)) for name in self.param_names},
@@ -203,4 +209,5 @@ class SequenceNetwork(Network):
     def load(self, state: State, grammar: Grammar) -> None:
         self.settings, self.labels = Settings(*state["settings"]), state["labels"]
         self._know(grammar, state["words"], state["documents"] and Similarities(state["documents"]))
+        self._may_repeat = state["may_repeat"]
         self._set_weights(state["weights"])
