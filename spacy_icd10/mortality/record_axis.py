@@ -14,7 +14,7 @@ from ..codes.spelling import Ranges
 from ..memo import Memo
 from ..value import Value
 from .mentions import Mention
-from .votes import RELATIONS, Ballot, Weights, relation
+from .votes import NAMES, RELATIONS, Ballot, Weights, relation
 
 TYPED = "="  # before the name of a ballot that was learned from codes, and not from words
 VETO = "veto"  # the one outcome of a merge's ballot
@@ -195,12 +195,13 @@ class RecordAxis:
             names.append(underlying)
         left_out: list[LeftOut] = []
         typed, worded = self._typed, self._worded
+        present = [name for code in names for name in NAMES[code]]
         for n, mention in enumerate(voters) if 1 < len(names) <= _MOST_VOTERS else ():
             code, own = mention.code, codes[n]
             ballot = (typed if mention.is_written else worded)[code]
             if code == "B24" and underlying and underlying.startswith(_HIV_DISEASES):
                 vote: tuple[str, str, str] | None = "", underlying, "underlying"
-            elif ballot and code != underlying and any(map(ballot.speaks.__getitem__, names)):
+            elif ballot and code != underlying and not ballot.speakers.isdisjoint(present):
                 vote = ballot(mention, voters, underlying, own.mentions[0] in parts)
             else:
                 continue

@@ -15,6 +15,7 @@ from .judging import BEYOND_DOUBT, Judge, Judgement, Pattern, coarsened, edit_an
 from .record_axis import RecordAxis
 from .record_mining import mine, record_example
 from .reliability import Reliability
+from .ruled import Ruled
 from .verdict import ACCEPT_LEVELS, LEARNED, SELECTORS, Doubts, Labelled, Reading, Settings, Verdict, trace
 
 __all__ = ["Doubts", "Labelled", "Mortality", "Reading", "Settings", "Verdict", "trace"]
@@ -115,11 +116,14 @@ class Mortality:
         ]
         self.judge.reliability.fit(examples)
         # Where the rules leave no doubt the network is never asked, but it learns what tends to cause what.
-        doubt = self.judge.reliability
         self.judge.selector.fit(
-            [e for n, e in enumerate(examples) if n % 4 == 0 or doubt(e[0]) < BEYOND_DOUBT + 0.5]
+            [each for n, each in enumerate(examples) if n % 4 == 0 or self._teaches(each[0])]
         )
         self.calibrate([*codes_held_out, *held_out])
+
+    def _teaches(self, ruled: Ruled) -> bool:
+        """Certificates in words are few, so those with any doubt count, and others with nearly enough."""
+        return self.judge.reliability(ruled) < BEYOND_DOUBT + (0.5 if ruled.mentions[0].is_written else 1.5)
 
     def calibrate(self, held_out: Sequence[Labelled]) -> None:
         """Fits the confidence and thresholds of each source in `held_out`, which nothing has learned from."""

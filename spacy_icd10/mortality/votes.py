@@ -1,7 +1,6 @@
 """A weighted vote of a certificate's other codes on what becomes of one of them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 
 from ..certificate import PART2
 from ..memo import Memo
@@ -17,6 +16,9 @@ RELATIONS = {
     "underlying": "beside the underlying cause",
 }
 
+NAMES: Memo[str, tuple[str, ...]] = Memo(lambda code: tuple(dict.fromkeys((code, code[:3], code[0]))))
+_OWN_FEATURES = ("part", "part 2", "due to", "top")
+
 Weights = Mapping[str, Mapping[str, float]]  # for each outcome, the weight of each feature
 
 
@@ -28,9 +30,9 @@ def relation(mention: Mention, other: Mention) -> str:
 
 
 def pair_features(other: str, place: str) -> list[str]:
-    """Another code, its category and its chapter, where it stands and anywhere."""
-    names = (other, other[:3]) if len(other) > 3 else (other,)
-    return [f"{name} {place}" for name in (*names, other[0])] + list(names if place != "underlying" else ())
+    """Another code, its category and its chapter where it stands, and the first two on any line."""
+    names = NAMES[other]
+    return [f"{name} {place}" for name in names] + list(names[:-1] if place != "underlying" else ())
 
 
 def own_feature(mention: Mention, is_part: bool) -> str:
@@ -53,37 +55,37 @@ class Ballot:
     """The votes on one code. An outcome wins if its total is positive, and another code speaks for it."""
 
     def __init__(self, weights: Weights) -> None:
-        self.weights = weights
-        self._votes = {place: Memo(partial(self._pair, place)) for place in RELATIONS}
-        self._own = Memo(self._alone)
+        self._alone = {
+            name: {outcome: own.get("", 0.0) + own.get(name, 0.0) for outcome, own in weights.items()}
+            for name in _OWN_FEATURES
+        }
+        # For a code, category or chapter: where it must stand ("" is on any line), an outcome and its weight.
+        self._votes: dict[str, list[tuple[str, str, float]]] = {}
         # Most codes speak for no change wherever they stand, and then nothing need be counted.
-        self.speaks = Memo(self._speaks)
-
-    def _alone(self, name: str) -> dict[str, float]:
-        return {outcome: own.get("", 0.0) + own.get(name, 0.0) for outcome, own in self.weights.items()}
-
-    def _speaks(self, other: str) -> bool:
-        return any(weight > 0 for votes in self._votes.values() for _, weight in votes[other])
-
-    def _pair(self, place: str, other: str) -> tuple[tuple[str, float], ...]:
-        names = pair_features(other, place)
-        totals = (
-            (outcome, sum([own.get(name, 0.0) for name in names])) for outcome, own in self.weights.items()
-        )
-        return tuple([each for each in totals if each[1]])
+        self.speakers: set[str] = set()
+        for outcome, own in weights.items():
+            for feature, weight in own.items():
+                if feature and feature not in _OWN_FEATURES:
+                    name, _, place = feature.partition(" ")
+                    self._votes.setdefault(name, []).append((place, outcome, weight))
+                    if weight > 0:
+                        self.speakers.add(name)
 
     def __call__(
         self, mention: Mention, others: Sequence[Mention], underlying: str | None, is_part: bool
     ) -> tuple[str, str, str] | None:
         """The outcome, with the code that speaks most for it and where that stands. None for no change."""
-        totals, cast = dict(self._own[own_feature(mention, is_part)]), []
-        voters = [(other.code, relation(mention, other)) for other in others if other is not mention]
-        for voter in [*voters, (underlying, "underlying")] if underlying else voters:
-            for outcome, weight in self._votes[voter[1]][voter[0]]:
-                totals[outcome] += weight
-                cast.append((weight, outcome, voter))
-        best = max(totals, key=totals.__getitem__)
-        if totals[best] <= 0:
-            return None
-        weight, _, voter = max([each for each in cast if each[1] == best], default=(0.0, "", ("", "")))
-        return (best, *voter) if weight > 0 else None
+        totals, votes = self._alone[own_feature(mention, is_part)].copy(), self._votes
+        strongest: dict[str, tuple[float, str, str]] = {}
+        for other in (*others, None):
+            code = other.code if other else underlying
+            for name in NAMES[code] if code and other is not mention else ():
+                if name in votes:
+                    place = relation(mention, other) if other else "underlying"
+                    for wanted, outcome, weight in votes[name]:
+                        if wanted == place or (other and not wanted):
+                            totals[outcome] += weight
+                            if weight > 0 and (outcome not in strongest or weight > strongest[outcome][0]):
+                                strongest[outcome] = weight, code or "", place
+        best = max(totals, key=totals.__getitem__) if strongest else ""
+        return (best, *strongest[best][1:]) if best in strongest and totals[best] > 0 else None

@@ -156,7 +156,7 @@ def test_doubt_about_the_words_lowers_the_confidence(trained):
     sure, unsure = trained.decide(
         [Reading(found, Facts(), Doubts((1.0, chance))) for chance in (1.0, 0.5)], Settings(US)
     )
-    assert unsure.confidence < 0.7 < sure.confidence
+    assert unsure.confidence < 0.9 < sure.confidence
 
 
 def test_a_saved_stage_decides_alike_in_any_order(trained):

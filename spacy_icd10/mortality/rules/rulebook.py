@@ -72,6 +72,10 @@ class Condition:
         return [(codes(row.causes).bounds, row) for row in self._book.sequences.find(self.code)]
 
     @cached_property
+    def _causes(self) -> list[str]:
+        return table_d.causes_of(self.code).bounds
+
+    @cached_property
     def _links(self) -> list[tuple[list[str], Link]]:
         links = []
         for row in self._book.links.find(self.code):
@@ -89,9 +93,9 @@ class Condition:
     def _can_be_due_to(self, cause: str) -> bool:
         if cause == self.code:
             return True
-        if row := self.sequence_row(cause):
+        if self._sequences and (row := self.sequence_row(cause)):
             return row.verdict == "accept"
-        return table_d.stand_in(cause) in table_d.causes_of(self.code)
+        return bisect(self._causes, table_d.stand_in(cause)) % 2 == 1
 
     def _links_with(self, other: str) -> tuple[Link, ...]:
         rows = [row for others, row in self._links if bisect(others, other) % 2]

@@ -11,7 +11,8 @@ from ...certificate import PART2
 from ...codes.code_set import CodeSet
 from ...codes.groups import unsuitable_kind
 from ..ruled import Ruled
-from ..rules import can_cause, is_ill_defined
+from ..rules import is_ill_defined
+from ..rules.rulebook import get_rulebook
 from .network import FIRST_LINK, Batch
 
 MOST_TOKENS = 24  # a certificate with more codes is left to the rules
@@ -76,7 +77,6 @@ class Encoder:
     ) -> None:
         self.features, self.pairs, self.targets, self.links = list(features), pairs, targets, links
         self._pair_rows = {name: row for row, name in enumerate(pairs)}
-        self._pair = lru_cache(1 << 17)(self._encode_pair)
         self._rows = {name: row for row, name in enumerate(features)}
         self._target_rows = {code: row for row, code in enumerate(targets)}
         self._token = lru_cache(32768)(self._encode_token)
@@ -99,9 +99,6 @@ class Encoder:
         links = (targets + [0] * MOST_LINKS)[:MOST_LINKS]
         return _bytes([*map(self._row, code_features(code)), 1, code_set.may_be_underlying(code), *links])
 
-    def _encode_pair(self, own: str, other: str) -> int:
-        return 2 * self._pair_rows.get(pair_name(own, other), 0) + can_cause(other, own)
-
     def _encode_layout(self, levels: tuple[int, ...], linked_level: tuple[int, ...]) -> bytes:
         places = [*map(self._row, _places(levels)), *[0] * len(linked_level)]
         return _bytes(places) + _relations(levels + linked_level)
@@ -112,7 +109,7 @@ class Encoder:
     def __call__(self, ruled: Ruled, codes: Sequence[str]) -> bytes:
         """One certificate, whose tokens are `codes`. Certificates with as many tokens have as many bytes."""
         mentions, facts, selection, code_set = ruled.mentions, ruled.facts, ruled.selection, ruled.code_set
-        answer, parts, token, pair = selection.code, selection.parts, self._token, self._pair
+        answer, parts, token, pair_row = selection.code, selection.parts, self._token, self._pair_rows.get
         roles = [
             2 * (code == answer) + 8 * m.is_remote + 16 * m.is_primary for code, m in zip(codes, mentions)
         ]
@@ -123,7 +120,19 @@ class Encoder:
         rows = [self._roles[role] for role in roles]
         if linked_level:
             rows.append(self._row("role linked"))
-        rows += [pair(own, other) for other in codes for own in codes]
+        # What can cause what matters only within Part I, and for the answer.
+        is_in_sequence = [m.slot != PART2 for m in mentions] + [True]
+        conditions = get_rulebook("who").conditions
+        tokens = [
+            (code, code[:3], conditions[code].can_be_due_to, inside)
+            for code, inside in zip(codes, is_in_sequence)
+        ]
+        rows += [
+            2 * pair_row(category + of_other, 0)
+            + (((matters and inside) or answer in (code, other)) and can_be_due_to[other])
+            for other, of_other, _, matters in tokens
+            for code, category, can_be_due_to, inside in tokens
+        ]
         return b"".join(
             [
                 *[token(code, code_set) for code in codes],
