@@ -13,7 +13,7 @@ CODE_SETS = ("us", "who", "custom")
 # Where the code of earlier years is neither the category nor its "other" or "unspecified" code.
 _PREDECESSORS = {"K35.2": "K35.0", "K35.3": "K35.1", "N18.5": "N18.0", "U09.9": "B94.8"}
 # What a bare category stands for, where its "unspecified" code ends in neither 9 nor 8.
-_UNSPECIFIED = {
+_UNSPECIFIED: dict[str, str] = {
     code[:3]: code
     for code in re.findall(
         r"\S+",
