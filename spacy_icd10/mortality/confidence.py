@@ -12,8 +12,9 @@ from .selector.encoding import MOST_TOKENS
 from .verdict import Doubts
 
 # Before any calibration, the confidence is the first of the signs alone.
-UNCALIBRATED = (1.0, *[0.0] * 12)
+UNCALIBRATED = (1.0, *[0.0] * 13)
 _SELDOM_SEEN = Ranges("A00-A08, A15-A39, A50-B33, B35-B83, O00-O99")
+_UNSPECIFIED_CRASHES = Ranges("V09, V19, V29, V39, V49, V59, V69, V79, V87-V89, V99")
 _LEVEL = attrgetter("level")
 _RUNNERS_UP = 3
 _LEAST_SHOWN = 0.002
@@ -30,7 +31,7 @@ def _logit(chance: float) -> float:
 def is_bare_crash(judgement: Judgement) -> bool:
     """Offices take the vehicles and the victim's role from a description, which this certificate lacks."""
     mentions = judgement.edited.mentions
-    return (judgement.underlying or " ")[0] == "V" and not any(
+    return (judgement.underlying or "") in _UNSPECIFIED_CRASHES and not any(
         m.is_written or m.slot == INJURY for m in mentions
     )
 
@@ -88,6 +89,7 @@ def signs(judgement: Judgement, doubts: Doubts, level: str) -> tuple[float, ...]
         not ruled.selection.is_sequence_accepted,
         min(judgement.reliability - BEYOND_DOUBT, 0.0) if judgement.chances else 0.0,
         4 * is_bare_crash(judgement),
+        5 * min(1 - read, 0.15),  # even a known term is not quite sure, but seldom by the underlying cause
     )
 
 

@@ -11,12 +11,13 @@ from .edits import Dropped, Origin, apply_edits
 from .edits.events import against_the_manner
 from .mentions import Mention
 from .record_axis import LeftOut, RecordAxis, RecordCode
-from .reliability import Reliability
+from .reliability import Reliability, is_plain
 from .ruled import Ruled
 from .rules import select
 from .selector import Chances, Selector
 
 BEYOND_DOUBT = 3.2  # log-odds, or 96%, from which the network is not asked
+_PLAIN = 3.8  # the log-odds for a plain certificate whose cause was too rare in words to learn about
 _OLD = 70  # no edit or rule tells the ages above it apart more finely than by five years
 
 Pattern = tuple[tuple[Mention, ...], Facts]
@@ -73,12 +74,16 @@ class Judge:
 
     def __call__(self, patterns: Sequence[Pattern], code_set: CodeSet, selector: str) -> list[Judgement]:
         edited = [edit_and_select(mentions, facts, code_set) for mentions, facts in patterns]
-        odds = [self.reliability(each.ruled) if each.ruled else 0.0 for each in edited]
-        asked = [
-            n
-            for n, each in (enumerate(edited) if selector == "blend" else ())
-            if odds[n] < BEYOND_DOUBT and each.ruled and self.selector.may_overrule(each.ruled)
-        ]
+        odds, asked = [0.0] * len(edited), []
+        for n, each in enumerate(edited):
+            if ruled := each.ruled:
+                odds[n] = self.reliability(ruled)
+                if odds[n] >= BEYOND_DOUBT:
+                    continue
+                if self.selector.may_overrule(ruled):
+                    asked += [n] * (selector == "blend")
+                elif not ruled.mentions[0].is_written and is_plain(ruled):
+                    odds[n] = _PLAIN
         chances = dict(zip(asked, self.selector([edited[n].ruled for n in asked])))
         return [self._judge(each, odds[n], chances.get(n), code_set) for n, each in enumerate(edited)]
 

@@ -23,10 +23,25 @@ def _features(ruled: Ruled) -> list[str]:
     kind, rule = shared + ("=" if is_written else ":"), ruled.selection.rule
     own = shared + answer
     names = ["", own, shared + rule, kind, kind + answer, kind + rule]
+    level = mentions[ruled.selection.parts[0]].level
+    rivals = 0
     for mention in mentions:
         if (code := mention.code) != answer:
-            names += shared + ("+" if mention.slot < PART2 else "*") + code, own + code[:3]
+            place = "*" if mention.slot >= PART2 else "^" if mention.level < level else "+"
+            rivals += place != "^"
+            names += shared + place + code, own + code[:3]
+    names.append(f"{shared}{rule[:3]} {min(rivals, 3)}")
     return names
+
+
+def is_plain(ruled: Ruled) -> bool:
+    """Whether the answer explains all above it, and nothing beside or below it could have been the cause."""
+    mentions, selection = ruled.mentions, ruled.selection
+    level = mentions[selection.parts[0]].level
+    return selection.is_sequence_accepted and all(
+        n in selection.parts or each.level < level or each.code == selection.code or "S" <= each.code < "U"
+        for n, each in enumerate(mentions)
+    )
 
 
 class Reliability:

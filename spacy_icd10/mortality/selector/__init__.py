@@ -10,7 +10,7 @@ from ...codes.spelling import Ranges
 from ...fixed_point import WEIGHT_STEP, Floats
 from ..agreement import agrees
 from ..limits import impossible
-from ..record_axis import LATE_EFFECTS
+from ..record_axis import LATE_EFFECTS, TYPED
 from ..review import contradicts
 from ..ruled import Ruled
 from .encoding import MOST_LINKS, MOST_TOKENS, Encoder, batch, table
@@ -24,7 +24,8 @@ _FEWEST_OVERRULED = 2
 _MARGIN = 1.25  # how many times likelier than the rules' answer another must be
 # Deaths that are counted apart, and that the written rules alone put into their group or keep out of it.
 _RESERVED = (Ranges("O00-O99, A34"), Ranges("O96-O97"), Ranges("B20-B24"), Ranges("U07"))
-_BY_RULES_IN_WORDS = Ranges("A34, B20-B24, O00-O99, P95, V01-Y36, Y85-Y87")
+# Certificates in words hold too few of these to learn from, or state them more surely than coders guess them.
+_BY_RULES_IN_WORDS = Ranges("A34, B20-B24, B90-B94, I69, O00-O99, P95, V01-Y36, Y85-Y87")
 
 
 def _invents_a_late_effect(ruled: Ruled, code: str) -> bool:
@@ -33,11 +34,16 @@ def _invents_a_late_effect(ruled: Ruled, code: str) -> bool:
     return code in LATE_EFFECTS and not is_open and code not in ruled.codes
 
 
+def _kind(ruled: Ruled) -> str:
+    """The category of the rules' answer. Coders of typed codes had more to go by, so they are counted apart."""
+    return ruled.selection.code[:3] + TYPED * ruled.mentions[0].is_written
+
+
 class Selector:
     def __init__(self) -> None:
         self.encoder = Encoder([""], [""], [""], {})
         self.weights: dict[str, Floats] = {}
-        # By category, how often official coders departed from the rules when these gave it.
+        # By kind of answer, how often official coders departed from the rules when these gave it.
         self.overruled: dict[str, int] = {}
 
     def fit(self, examples: Sequence[tuple[Ruled, str]]) -> None:
@@ -47,16 +53,16 @@ class Selector:
         examples = [each for each in examples if len(each[0].mentions) <= MOST_TOKENS]
         if examples:
             self.encoder, self.weights = train(self.encoder, self.weights, examples)
-            answers = ((ruled.selection.code, official) for ruled, official in examples)
-            overruled = Counter(code[:3] for code, official in answers if not agrees(code, official))
+            overruled = Counter(
+                _kind(r) for r, official in examples if not agrees(r.selection.code, official)
+            )
             self.overruled = dict(overruled + Counter(self.overruled))
 
     def may_overrule(self, ruled: Ruled) -> bool:
-        """Whether it has examples to go by. It has none in words for mothers or HIV, and few for injuries."""
-        answer = ruled.selection.code
-        if self.overruled.get(answer[:3], 0) < _FEWEST_OVERRULED:
+        """Whether it has examples to go by."""
+        if self.overruled.get(_kind(ruled), 0) < _FEWEST_OVERRULED:
             return False
-        return ruled.mentions[0].is_written or answer not in _BY_RULES_IN_WORDS
+        return ruled.mentions[0].is_written or ruled.selection.code not in _BY_RULES_IN_WORDS
 
     def __call__(self, certificates: Sequence[Ruled | None]) -> list[Chances]:
         """The candidates' chances. There are none where the network is not asked."""
