@@ -71,15 +71,18 @@ def _limsi_runs() -> Iterator[_Run]:
 
 
 def _kfu_runs(vectors: Path, common: Mapping[str, Any]) -> Iterator[_Run]:
+    """The published size takes hours on a CPU, so the ablations are made on a small network."""
+    start = {"paths.vectors": str(vectors)}
+    yield _Run("published size", "kfu", {**start, **common}, ("KFU",), "lines")
+    small = {**start, KFU_MODEL + "encoder": 150, KFU_MODEL + "decoder": 250, **common}
     variants: dict[str, dict[str, Any]] = {
-        "published size": {},
-        "no cosine vector": {KFU_MODEL + "cosine": False},
-        "with metadata": {KFU_MODEL + "metadata": True},
-        "no word vectors": {"paths.vectors": None},
-        "small": {KFU_MODEL + "encoder": 150, KFU_MODEL + "decoder": 250},
+        "small": {},
+        "small, no cosine vector": {KFU_MODEL + "cosine": False},
+        "small, with metadata": {KFU_MODEL + "metadata": True},
+        "small, no word vectors": {"paths.vectors": None},
     }
     for name, own in variants.items():
-        yield _Run(name, "kfu", {"paths.vectors": str(vectors), **common, **own}, ("KFU",), "lines")
+        yield _Run(name, "kfu", small | own, ("KFU",), "lines")
 
 
 def _make(run: _Run, corpora: Path, output: Path, gpu_id: int) -> str:

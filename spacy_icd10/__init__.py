@@ -10,11 +10,11 @@ if TYPE_CHECKING:
     from .analysis.evaluation import evaluate
     from .analysis.tabulation import tabulate
     from .batch.coder import Coder
-    from .pipeline.settings import configure, set_overrides
     from .batch.files import code_file, open_coded
     from .batch.frames import code_frame
-    from .models.values import Proposal
     from .display import displacy_options
+    from .models.values import Proposal
+    from .pipeline.settings import configure, set_overrides
     from .report import write_report
     from .training.adaptation import adapt
     from .training.corpus import convert

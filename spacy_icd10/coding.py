@@ -1,6 +1,7 @@
 """The result of coding one certificate, as plain values."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 
@@ -45,13 +46,18 @@ class Coding(NamedTuple):
     review_keys: Sequence[str] = ()  # a stable key for each reason in `review`
 
 
+@cache
+def _line_number(field: str) -> int:
+    name = field.removeprefix("line_")
+    return int(name) if name.isdigit() else ord(name) - ord("a") + 1
+
+
 def written_line_codes(line_codes: Mapping[str, Sequence[str]]) -> str:
     """The entity axis as coders write it: "/" between the lines of Part I, and "*" before Part II."""
     lines: list[str] = []
     for field, codes in line_codes.items():
         if codes and field != "part2":
-            name = field.removeprefix("line_")
-            number = int(name) if name.isdigit() else ord(name) - ord("a") + 1
+            number = _line_number(field)
             lines += [""] * (number - len(lines))
             lines[number - 1] = " ".join(codes)
     part2 = line_codes.get("part2")

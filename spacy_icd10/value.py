@@ -11,18 +11,3 @@ class Value(Struct, frozen=True, gc=False, array_like=True):
 
     With named tuples in its place, the collector took a third of the time.
     """
-
-    if not __import__("typing").TYPE_CHECKING:
-
-        def __iter__(self):
-            return iter(__import__("msgspec").structs.astuple(self))
-
-        def __getitem__(self, n):
-            return __import__("msgspec").structs.astuple(self)[n]
-
-        def _replace(self, **changes):
-            return __import__("msgspec").structs.replace(self, **changes)
-
-        @classmethod
-        def _make(cls, fields):
-            return cls(*fields)

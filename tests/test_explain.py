@@ -3,6 +3,7 @@ import re
 import sys
 
 import pytest
+from msgspec.structs import replace
 
 from spacy_icd10 import Certificate
 from spacy_icd10.cli import main
@@ -59,7 +60,7 @@ def test_it_gives_the_rule_and_both_answers_where_the_selector_overrules(nlp, mo
 
     def overruled(self, readings, code_set):
         (verdict,) = self.predict(readings, code_set)
-        return [verdict._replace(underlying="I50.9", rule="learned", runners_up=(), threshold=0.625)]
+        return [replace(verdict, underlying="I50.9", rule="learned", runners_up=(), threshold=0.625)]
 
     monkeypatch.setattr(UnderlyingCause, "verdicts", overruled)
     shown = sections(explain("I50.9\nB57.2", model=nlp, selector="rules", width=200))

@@ -1,6 +1,5 @@
 """Batches, worker processes, and what a run leaves behind when it is stopped."""
 
-import gc
 import os
 import signal
 import subprocess
@@ -74,10 +73,9 @@ def test_a_worker_that_fails_says_so_without_a_traceback(capfd):
 
 def test_setting_up_for_coding_hides_pytorch_from_shipped_pipelines_only_and_is_undone(monkeypatch):
     monkeypatch.delitem(sys.modules, "torch", raising=False)
-    thresholds = gc.get_threshold()
     with workers.set_up_for_coding("en_icd10"), pytest.raises(ImportError):
         import_module("torch")
-    assert "torch" not in sys.modules and gc.get_threshold() == thresholds
+    assert "torch" not in sys.modules
     with workers.set_up_for_coding("my_pipeline"):
         assert "torch" not in sys.modules
 

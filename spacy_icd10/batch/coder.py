@@ -43,7 +43,7 @@ def load_pipeline(model: str | Path | Language = "en_icd10") -> Language:
 
 
 class Coder:
-    """A pipeline with its options. A `Language` that is passed in is left as it was. Threads may share one."""
+    """A pipeline with its options. A `Language` passed in is left as it was. Threads may share one."""
 
     def __init__(
         self,

@@ -5,7 +5,6 @@ input closes. So none outlives a parent that is killed, which the pools of multi
 a loaded model forked, or the caller's script run again.
 """
 
-import gc
 import os
 import pickle
 import subprocess
@@ -31,7 +30,6 @@ ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 _SHIPPED = ("en_icd10", "fr_icd10")
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 @contextmanager
@@ -39,15 +37,12 @@ def set_up_for_coding(model: Model) -> Iterator[None]:
     """For a process that is the command's own or a worker's. A caller's process is never touched."""
     if "numpy" not in sys.modules:  # which reads these when it is imported
         os.environ.update({name: os.environ.get(name, one) for name, one in ONE_THREAD.items()})
-    thresholds = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)  # coding makes very many objects, and hardly a cycle
     # Thinc imports PyTorch wherever it is installed, which would double the time and memory of starting.
     if hides_torch := model in _SHIPPED and "torch" not in sys.modules:
         sys.modules["torch"] = None  # type: ignore[assignment]
     try:
         yield
     finally:
-        gc.set_threshold(*thresholds)
         if hides_torch:
             del sys.modules["torch"]
 

@@ -1,1 +1,1 @@
-"""Between the two stages: a certificate's phrases go out to stage 1, and their codes come back as mentions."""
+"""Between the two stages: phrases go out to stage 1, and their codes come back as mentions."""

@@ -143,7 +143,7 @@ class Course:
 
     @cached_property
     def _units(self) -> Mapping[str, list[str]]:
-        """A phrase's keys. One that is too rare to have a record of its own also counts by the terms in it."""
+        """A phrase's keys. One that is too rare for a record of its own also counts by the terms in it."""
 
         def units(words: str) -> list[str]:
             keys = self._keys[words]

@@ -136,7 +136,7 @@ class Parser:
         return Line(phrases, coded, unfamiliar, tuple(map(str.upper, self._ambiguous.findall(text.lower()))))
 
     def _whole(self, form: Form) -> Parsed:
-        """As the papers read a certificate: one phrase, in which marks start the lines and state the facts."""
+        """As the papers read a certificate: one phrase, with marks for its lines and facts."""
         lines: list[PlacedLine] = []
         words: list[str] = []
         offsets: list[tuple[int, int]] = []

@@ -20,17 +20,21 @@ _NO_OUTCOME = Outcome((), ())
 Evidence = tuple[PlacedLine, Phrase, Decision]
 
 
-def place(evidence: Evidence, parsed: Parsed) -> tuple[int, int, int, int, str]:
-    """The slot and the offset of the line that holds some words, their start and end in it, and their text."""
-    (slot, offset, text, _), phrase, decision = evidence
+def extent(evidence: Evidence) -> tuple[int, int]:
+    """Where some words start and end in the text of their certificate."""
+    line, phrase, decision = evidence
     offsets = phrase.offsets[decision.first : decision.last + 1]
-    start, end = min(offsets)[0], max(offsets)[1]
+    return line[1] + min(offsets)[0], line[1] + max(offsets)[1]
+
+
+def place(evidence: Evidence, parsed: Parsed) -> tuple[int, int, int, int, str]:
+    """The slot and offset of the line that holds some words, their start and end in it, and their text."""
+    (slot, offset, text, _), (start, end) = evidence[0], extent(evidence)
     if slot == WHOLE:
         slot, offset, text, _ = next(
             line for line in parsed.lines if line[1] <= start < line[1] + len(line[2])
         )
-        start, end = start - offset, end - offset
-    return slot, offset, start, end, text[start:end]
+    return slot, offset, start - offset, end - offset, text[start - offset : end - offset]
 
 
 def read(

@@ -1,8 +1,6 @@
 """The `spacy-icd10` command. Its modules import what they need inside the command, so help comes at once."""
 
-import atexit
 import codecs
-import gc
 import io
 import logging
 import os
@@ -92,8 +90,6 @@ def main(
     arguments: Sequence[str] | None = None, commands: typer.Typer = app, name: str = "spacy-icd10"
 ) -> None:
     """Run the command. Typer itself ends quietly on Ctrl-C and on a closed pipe."""
-    if arguments is None:  # the process is ours, and searching its caches for garbage would delay its end
-        atexit.register(gc.freeze)
     try:
         with _as_a_program():
             commands(arguments, prog_name=name)

@@ -37,7 +37,7 @@ class Calibration:
         *,
         use_entry: bool,
     ) -> "Calibration":
-        """Each example is a phrase, its matches, its right codes and its count. Only `storable` stems count."""
+        """An example is a phrase, its matches, right codes and count. Only `storable` stems count."""
         rows, is_right, counts = [], [], []
         for words, matches, gold, count in examples:
             stems = [stem for stem in _stems(words) if stem in storable]

@@ -33,7 +33,7 @@ def as_stated(underlying: str, ruled: Ruled) -> str:
         return answer
     if underlying == "B34.2" and answer.startswith("U07"):  # how Brazil writes COVID-19
         return answer
-    if answer.startswith(UNSTATED_EVENTS) and underlying in EXTERNAL_CAUSES and underlying < "Y35":
-        if not any(agrees(mention.code, underlying) for mention in ruled.mentions):
-            return answer
+    is_event = answer.startswith(UNSTATED_EVENTS) and underlying in EXTERNAL_CAUSES and underlying < "Y35"
+    if is_event and not any(agrees(mention.code, underlying) for mention in ruled.mentions):
+        return answer
     return ruled.code_set.convert(underlying, ruled.facts.year) or underlying

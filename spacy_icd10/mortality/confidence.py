@@ -96,7 +96,7 @@ def signs(judgement: Judgement, doubts: Doubts, level: str) -> tuple[float, ...]
 def _with_alternatives(
     judgement: Judgement, ruled: Ruled, doubts: Doubts, level: str
 ) -> tuple[tuple[float, ...], float]:
-    """Each mention's chance of counting as it does, and that of the likeliest cause that stage 1 did not give."""
+    """Each mention's chance of counting as it does, and that of the likeliest cause not given."""
     chances, missed, own = list(doubts.probabilities), 0.0, group(judgement.underlying or "", level)
     sources = [judgement.edited.origins[index].index for index in judgement.parts]
     for index, code, probability in doubts.alternatives:

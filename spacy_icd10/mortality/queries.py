@@ -20,7 +20,8 @@ QUESTIONS = {
     "Should the condition that started the sequence be on the lowest line used?",
     "impossible_sequence": "A condition in Part I is not known to result from the one below it. "
     "Which conditions led to death, and in what order?",
-    "cancer_without_site": "The cancer has no primary site. Where did it begin, or is the primary site unknown?",
+    "cancer_without_site": "The cancer has no primary site. "
+    "Where did it begin, or is the primary site unknown?",
     "injury_without_cause": "The injury has no cause. How did it happen?",
     "overdose_without_drug": "The poisoning names no substance. Which drugs or substances were involved?",
     "ambiguous_abbreviation": "The abbreviation {} has more than one meaning. What does it stand for?",

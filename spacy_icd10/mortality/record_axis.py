@@ -14,11 +14,12 @@ from ..codes.spelling import Ranges
 from ..memo import Memo
 from ..value import Value
 from .mentions import Mention
-from .votes import NAMES, RELATIONS, Ballot, Weights, relation
+from .votes import RELATIONS, Ballot, Weights, relation, voters_of
 
 TYPED = "="  # before the name of a ballot that was learned from codes, and not from words
 VETO = "veto"  # the one outcome of a merge's ballot
 LATE_EFFECTS = Ranges("B90-B94, E64, E68, G09, I69, O94, O97, T90-T98, Y85-Y89")
+_NO_FACTS = Facts()
 _MOST_VOTERS = 60  # more codes are only listed, which keeps the time in step with their number
 
 
@@ -118,7 +119,7 @@ def merged(
             if code in _PARTNERS:
                 mergeable.append(index)
     is_changed = False
-    # As in NCHS's files, the first on the form takes what two could merge with, and the first thing that it can.
+    # As in NCHS's files, codes merge in the order of the form, each with the first that it can.
     for index in mergeable if len(own) <= _MOST_VOTERS else ():
         mention = mentions[index]
         partners = _PARTNERS[mention.code]
@@ -161,7 +162,7 @@ class RecordAxis:
         return Ballot(self.weights[name]) if name in self.weights else None
 
     def ballot(self, name: str, mention: Mention) -> Ballot | None:
-        """What was learned from words also allows for stage 1's habits, so it does not apply to a typed code."""
+        """What was learned from words also allows for stage 1's habits, so it is not for a typed code."""
         return (self._typed if mention.is_written else self._worded)[name]
 
     def merge(
@@ -172,7 +173,7 @@ class RecordAxis:
             ballot = self.ballot(merge_name(mention, merge), mention)
             if ballot is None or merge.merged == underlying:
                 return False
-            return ballot(mention, others, underlying, index in parts) is not None
+            return ballot(mention, voters_of(others, underlying), index in parts) is not None
 
         return merged(mentions, is_vetoed)
 
@@ -182,27 +183,28 @@ class RecordAxis:
         underlying: str | None,
         parts: Sequence[int],
         code_set: CodeSet,
-        facts: Facts = Facts(),
+        facts: Facts = _NO_FACTS,
     ) -> tuple[tuple[RecordCode, ...], tuple[LeftOut, ...]]:
         """The record codes in the order of the form, and the mentions that are in none of them.
 
         `parts` are the indices of the mentions that the underlying cause was made from.
         """
-        codes, voters = self.merge(mentions, underlying, parts)
-        names = [each.code for each in voters]
+        codes, distinct = self.merge(mentions, underlying, parts)
+        names = [each.code for each in distinct]
         is_changed = underlying is not None and underlying not in names
         if is_changed and underlying:
             names.append(underlying)
         left_out: list[LeftOut] = []
         typed, worded = self._typed, self._worded
-        present = [name for code in names for name in NAMES[code]]
-        for n, mention in enumerate(voters) if 1 < len(names) <= _MOST_VOTERS else ():
+        voters = voters_of(distinct, underlying) if len(names) > 1 else []
+        present = {each[0] for each in voters}
+        for n, mention in enumerate(distinct) if 1 < len(names) <= _MOST_VOTERS else ():
             code, own = mention.code, codes[n]
             ballot = (typed if mention.is_written else worded)[code]
             if code == "B24" and underlying and underlying.startswith(_HIV_DISEASES):
                 vote: tuple[str, str, str] | None = "", underlying, "underlying"
             elif ballot and code != underlying and not ballot.speakers.isdisjoint(present):
-                vote = ballot(mention, voters, underlying, own.mentions[0] in parts)
+                vote = ballot(mention, voters, own.mentions[0] in parts)
             else:
                 continue
             if vote is None:

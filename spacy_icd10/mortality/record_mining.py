@@ -10,7 +10,7 @@ from ..codes.spelling import Ranges
 from .judging import Edited
 from .mentions import Mention
 from .record_axis import TYPED, VETO, Merge, RecordAxis, merge_name, merged
-from .votes import features
+from .votes import features, voters_of
 
 _FEWEST = 3  # certificates behind an outcome, and behind a feature
 _LEAST_SHARE = 0.1  # of the certificates that lack a code, for another to count as what it became
@@ -107,7 +107,8 @@ def _refitted(axis: RecordAxis, cases: _Cases) -> RecordAxis:
     weights = dict(axis.weights)
     for name, own in sorted(cases.items()):
         if earlier := axis.ballot(name.removeprefix(TYPED), own[0][0].mention) if name in weights else None:
-            missed = sum((vote[0] if (vote := earlier(*use)) else None) != outcome for use, outcome in own)
+            votes = (earlier(u.mention, voters_of(u.others, u.underlying), u.is_part) for u, _ in own)
+            missed = sum((vote and vote[0]) != outcome for vote, (_, outcome) in zip(votes, own))
             if missed < max(_FEWEST, _MOST_MISSED * len(own)):
                 continue
             del weights[name]

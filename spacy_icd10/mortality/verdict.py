@@ -20,7 +20,7 @@ class Doubts(Value):
     """What stage 1 was unsure of."""
 
     probabilities: tuple[float, ...] = ()  # one a mention; 1.0 for written codes and overrides
-    # Codes that stage 1 did not give: the index of the mention in their place or -1, the code, its probability.
+    # Codes that were not given: the index of the mention in their place or -1, the code, its probability.
     alternatives: tuple[tuple[int, str, float], ...] = ()
     uncoded: tuple[str, ...] = ()  # words left uncoded that call for review
     passed_over: int = 0  # how many other phrases have no code

@@ -19,6 +19,8 @@ RELATIONS = {
 NAMES: Memo[str, tuple[str, ...]] = Memo(lambda code: tuple(dict.fromkeys((code, code[:3], code[0]))))
 _OWN_FEATURES = ("part", "part 2", "due to", "top")
 
+# Each name that a code goes by, the code, and its mention or None for the underlying cause.
+Voters = list[tuple[str, str, Mention | None]]
 Weights = Mapping[str, Mapping[str, float]]  # for each outcome, the weight of each feature
 
 
@@ -51,6 +53,11 @@ def features(
         yield from pair_features(underlying, "underlying")
 
 
+def voters_of(mentions: Sequence[Mention], underlying: str | None) -> Voters:
+    voters: Voters = [(name, each.code, each) for each in mentions for name in NAMES[each.code]]
+    return voters + [(name, underlying, None) for name in NAMES[underlying]] if underlying else voters
+
+
 class Ballot:
     """The votes on one code. An outcome wins if its total is positive, and another code speaks for it."""
 
@@ -71,21 +78,17 @@ class Ballot:
                     if weight > 0:
                         self.speakers.add(name)
 
-    def __call__(
-        self, mention: Mention, others: Sequence[Mention], underlying: str | None, is_part: bool
-    ) -> tuple[str, str, str] | None:
+    def __call__(self, mention: Mention, voters: Voters, is_part: bool) -> tuple[str, str, str] | None:
         """The outcome, with the code that speaks most for it and where that stands. None for no change."""
         totals, votes = self._alone[own_feature(mention, is_part)].copy(), self._votes
         strongest: dict[str, tuple[float, str, str]] = {}
-        for other in (*others, None):
-            code = other.code if other else underlying
-            for name in NAMES[code] if code and other is not mention else ():
-                if name in votes:
-                    place = relation(mention, other) if other else "underlying"
-                    for wanted, outcome, weight in votes[name]:
-                        if wanted == place or (other and not wanted):
-                            totals[outcome] += weight
-                            if weight > 0 and (outcome not in strongest or weight > strongest[outcome][0]):
-                                strongest[outcome] = weight, code or "", place
+        for name, code, other in voters:
+            if name in votes and other is not mention:
+                place = relation(mention, other) if other else "underlying"
+                for wanted, outcome, weight in votes[name]:
+                    if wanted == place or (other and not wanted):
+                        totals[outcome] += weight
+                        if weight > 0 and (outcome not in strongest or weight > strongest[outcome][0]):
+                            strongest[outcome] = weight, code, place
         best = max(totals, key=totals.__getitem__) if strongest else ""
         return (best, *strongest[best][1:]) if best in strongest and totals[best] > 0 else None

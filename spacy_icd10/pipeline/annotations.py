@@ -7,7 +7,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 from spacy.training import Example
 
 from ..bridge.parsing import Parsed
-from ..bridge.reading import place
+from ..bridge.reading import extent
 from ..bridge.results import Result
 from ..codes.scoring import Tally, percent
 from ..models.values import Proposal
@@ -29,7 +29,7 @@ SCORE_WEIGHTS: dict[str, float | None] = {
 
 
 def _register(name: str, default: Any) -> None:
-    """An extension that reads and writes the Doc's work, so that one write sets all of a certificate's results."""
+    """An extension that reads and writes the Doc's work, where one write sets several results."""
 
     def get(doc: Doc) -> Any:
         return doc.user_data.get(KEY, {}).get(name, default())
@@ -66,13 +66,13 @@ def write_codes(doc: Doc, result: Result) -> None:
         earlier = set(given_codes(doc))
         entities = [entity for entity in entities if entity.label_ not in earlier]
         doc.cats = {label: score for label, score in doc.cats.items() if label not in earlier}
-    cats, parsed = doc.cats, result.parsed
+    cats = doc.cats
     ranked: list[tuple[float, int, int, str, int, Span]] = []
     for code, probability, _, evidence in result.codes():
         cats[code] = probability
         for each in evidence:
-            _, offset, start, end, _ = place(each, parsed)
-            span = doc.char_span(offset + start, offset + end, code, code, None, "expand")
+            start, end = extent(each)
+            span = doc.char_span(start, end, code, code, None, "expand")
             assert span is not None
             ranked.append((-probability, span.start, span.end, code, len(ranked), span))
     groups[SPANS_KEY] = group = SpanGroup(doc, name=SPANS_KEY, spans=[entry[5] for entry in ranked])

@@ -147,7 +147,7 @@ class Combiner(Judge):
         sources: Sequence[str],
         coders: Iterable[str] = (),
     ) -> list[Outcome]:
-        """Each phrase's outcome. A proposal by a user's component, which is none of the `coders`, stands as it is."""
+        """Each phrase's outcome. A proposal by a user's component, which is not among `coders`, stands."""
         ours = {*sources, *coders}
 
         def decide(new: list[Proposed]) -> list[Outcome]:

@@ -143,7 +143,7 @@ class Normalizer(Component):
     def initialize(  # type: ignore[override]
         self, get_examples: GetExamples, *, nlp: Language, terms: Mapping[str, Any] = {}, lexicon: Any = None
     ) -> None:
-        """`terms` names term sources, whose words are rightly spelled. `lexicon` lists the language's words."""
+        """`terms` names term sources, whose words are rightly spelled. `lexicon` lists real words."""
         training = nlp.config["training"]
         if training["max_epochs"] == -1:
             raise PipelineError(

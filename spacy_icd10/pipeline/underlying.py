@@ -1,4 +1,4 @@
-"""icd10_underlying: stage 2. It selects the underlying cause, merges the codes, and says what needs a person."""
+"""icd10_underlying: stage 2, which selects the cause, merges the codes, and says what needs a person."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -24,6 +24,8 @@ from .proposer import Proposer
 from .work import Work
 from .writer import last_writer
 
+_CHOICES = {"selector": SELECTORS, "accept_level": ACCEPT_LEVELS}
+
 
 class UnderlyingCause(Judge):
     factory = "icd10_underlying"
@@ -43,11 +45,9 @@ class UnderlyingCause(Judge):
             value = value / 100 if value > 1 else value
             if not 0.5 <= value <= 1:
                 raise InputError("The agreement must be from 0.5 to 1, or from 50 to 100 percent.")
-        elif choices := {"selector": SELECTORS, "accept_level": ACCEPT_LEVELS}.get(name):
-            if (value := str(value)) not in choices:
-                raise InputError(
-                    f"Unknown {name.replace('_', ' ')} {value!r}. Choose from: {', '.join(choices)}."
-                )
+        elif name in _CHOICES and (value := str(value)) not in _CHOICES[name]:
+            choices = ", ".join(_CHOICES[name])
+            raise InputError(f"Unknown {name.replace('_', ' ')} {value!r}. Choose from: {choices}.")
         super().__setattr__(name, value)
 
     def settings(self, code_set: CodeSet) -> Settings:

@@ -82,7 +82,7 @@ class Augmenter:
         return kept
 
     def __call__(self, lessons: Counter[Lesson], certificates: int) -> dict[Lesson, float]:
-        """A phrase that fills the batch counts for less than its number, and the codes that it earns keep their odds."""
+        """A phrase that fills the batch counts for less than its number, and its codes keep their odds."""
         totals: Counter[tuple[str, ...]] = Counter()
         for lesson, count in lessons.items():
             totals[lesson.phrases] += count

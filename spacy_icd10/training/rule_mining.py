@@ -38,7 +38,7 @@ class Example(NamedTuple):
 
 
 def agrees(example: Example, code: str) -> bool:
-    """Whether a cause is the official one, allowing for a place digit, an older edition and Brazil's COVID-19."""
+    """Whether a cause is the official one, but for a place digit, an older edition and Brazil's COVID-19."""
     official = example.official
     if code == official or (official, code) == ("B34.2", "U07.1"):
         return True
@@ -200,9 +200,7 @@ def _evades_volume_2(before: Selection, after: Selection, row: Row) -> bool:
     """Whether a row got its answer by undoing, or getting in ahead of, a step that volume 2 prescribes."""
     if before.code == after.code:
         return False
-    prescribed = [
-        step for step in before.steps if is_from_who(step.source) and step.reason != "gives way"
-    ]
+    prescribed = [step for step in before.steps if is_from_who(step.source) and step.reason != "gives way"]
     if isinstance(row, Sequence):
         return any(step.other == after.code for step in prescribed)
     return any(

@@ -296,7 +296,9 @@ def test_the_parts_are_the_mentions_that_made_the_cause():
 
 def test_the_steps_in_words():
     written = "N18.9 / R54 * E11.9"
-    assert [sentence.split(":")[0] for sentence in describe(run(written), mentions(written))] == run(written).rule.split()
+    assert [sentence.split(":")[0] for sentence in describe(run(written), mentions(written))] == run(
+        written
+    ).rule.split()
     assert describe(run("I50.9 / B57"), mentions("I50.9 / B57"))[0] == (
         "SP3: Chagas disease (B57) on line b can cause everything above it"
     )
@@ -315,7 +317,9 @@ def test_a_code_that_may_not_be_given_does_not_hide_the_others():
     assert run("R99 * U07.1", "us", year=2017).code == "R99"
 
 
-@pytest.mark.parametrize(("written", "cause"), [("J18.901 / A35.001", "A35.001"), ("I50.900 / I10.X", "I11.0")])
+@pytest.mark.parametrize(
+    ("written", "cause"), [("J18.901 / A35.001", "A35.001"), ("I50.900 / I10.X", "I11.0")]
+)
 def test_an_offices_own_codes(written, cause):
     assert run(written, "custom").code == cause
 
@@ -324,14 +328,33 @@ def test_an_offices_own_codes(written, cause):
 def test_any_certificate_gets_a_publishable_cause_and_a_true_trace(name):
     code_set, rng = get_code_set(name), random.Random(0)
     every = get_code_set("us" if name == "us" else "who").current
-    common = "I10 I50.9 N18.9 E14.9 B24 R99 F17.9 P07.3 S72.0 W19 X42 Y83.9 C80 J18.9 F10.2 O95".split()
+    common = [
+        "I10",
+        "I50.9",
+        "N18.9",
+        "E14.9",
+        "B24",
+        "R99",
+        "F17.9",
+        "P07.3",
+        "S72.0",
+        "W19",
+        "X42",
+        "Y83.9",
+        "C80",
+        "J18.9",
+        "F10.2",
+        "O95",
+    ]
     for _ in range(1500):
         slots = sorted(rng.choices([0, 1, 2, 3, PART2, INJURY], k=rng.randint(1, 7)))
         given = [Mention(rng.choice(rng.choice([every, common])), slot, slot) for slot in slots]
         facts = Facts(rng.choice([None, 0.01, 30, 80]), pregnancy=rng.choice([None, None, "pregnant"]))
         selection = select(given, facts, code_set)
         if selection is None:
-            assert all(mention.code[0] >= "U" or not code_set.may_be_underlying(mention.code) for mention in given)
+            assert all(
+                mention.code[0] >= "U" or not code_set.may_be_underlying(mention.code) for mention in given
+            )
             continue
         assert code_set.may_be_underlying(selection.code) and code_set.in_use(selection.code, None)
         assert selection.steps[-1].code == selection.code

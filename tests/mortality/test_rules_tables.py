@@ -94,11 +94,16 @@ def test_a_row_that_spoils_too_many_is_not_mined():
     assert Miner("us", {"office_train": mixed}).mine() == []
 
 
-@pytest.mark.parametrize("case", [("I21.9 E11.9", "R54", "E11.9"), ("I50.0", "I10", "I50.0"), ("C78.7", "R54", "C78.7")])
+@pytest.mark.parametrize(
+    "case", [("I21.9 E11.9", "R54", "E11.9"), ("I50.0", "I10", "I50.0"), ("C78.7", "R54", "C78.7")]
+)
 def test_no_row_is_mined_against_volume_2(case):
     assert Miner("who", {"office_train": examples(*case, 50)}).mine() == []
 
 
 def test_the_mined_tables_are_written(tmp_path):
     write_mined_tables({"us": {"office_train": examples("L40.9", "M45", "M45", 12)}}, tmp_path)
-    assert "L40.9\tSP6\tafter\tM45\tother\tus\tmined from office_train" in (tmp_path / "mined_links.tsv").read_text()
+    assert (
+        "L40.9\tSP6\tafter\tM45\tother\tus\tmined from office_train"
+        in (tmp_path / "mined_links.tsv").read_text()
+    )

@@ -74,7 +74,9 @@ def test_a_vote_leaves_a_code_out_only_beside_the_code_that_displaces_it():
 
 
 def test_a_vote_can_stop_a_written_merge():
-    axis = learned(("C61 * E14.9 I73.9 I48", "C61 E14.9 I73.9 I48", 12), ("C61 * E14.9 I73.9", "C61 E14.5", 12))
+    axis = learned(
+        ("C61 * E14.9 I73.9 I48", "C61 E14.9 I73.9 I48", 12), ("C61 * E14.9 I73.9", "C61 E14.5", 12)
+    )
     assert codes("* E14.9 I73.9 I48", axis) == "E14.9 I73.9 I48"
     assert codes("* E14.9 I73.9", axis) == "E14.5"
 
@@ -95,7 +97,23 @@ def test_no_code_becomes_drug_abuse():
 
 
 def test_the_underlying_cause_is_always_among_the_codes():
-    pool = "I10 N18.9 E11.9 I50.0 I11.9 K74.6 F10.2 J44.9 J18.9 B24 A16.2 C34.9 C61 R99 I73.9".split()
+    pool = [
+        "I10",
+        "N18.9",
+        "E11.9",
+        "I50.0",
+        "I11.9",
+        "K74.6",
+        "F10.2",
+        "J44.9",
+        "J18.9",
+        "B24",
+        "A16.2",
+        "C34.9",
+        "C61",
+        "R99",
+        "I73.9",
+    ]
     chance = random.Random(0)
     for _ in range(300):
         verdict = decide(" ".join(f"{chance.choice(pool)} {chance.choice('/  *')}" for _ in range(4)))

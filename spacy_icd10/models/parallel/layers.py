@@ -8,8 +8,8 @@ import numpy as np
 from ..arrays import Array
 from .layout import Batch, Labels, Sizes
 
-# Each row of a table is seen rarely, so it should move further in a step than a layer's weights do. A table is
-# therefore kept small, and multiplied by this.
+# Each row of a table is seen rarely, so it should move further in a step than a layer's weights do. A table
+# is therefore kept small, and multiplied by this.
 TABLE_GAIN = 6.0
 _MEMBER_WIDTH = 48
 _GROUP_WIDTH = 96  # scoring every category is the largest product, so it reads only part of a word's state

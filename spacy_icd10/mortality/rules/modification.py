@@ -1,4 +1,4 @@
-"""Steps SP6 and M1 to M3: how other conditions change the tentative cause (volume 2, sections 4.2.1 to 4.2.5)."""
+"""Steps SP6 and M1 to M3: how other conditions change the tentative cause (volume 2, 4.2.1 to 4.2.5)."""
 
 from ...certificate import PART2
 from .rulebook import Link
@@ -99,7 +99,7 @@ def apply_modification(sheet: Worksheet, name: str, found: Found) -> bool:
 
 
 def _first_reselected(sheet: Worksheet, found: Found) -> int:
-    """Where WHO takes the first-mentioned of several links, NCHS takes the one that would be selected next."""
+    """Where WHO takes the first-mentioned of several links, NCHS takes the one to be selected next."""
     order = [i for i in sheet.order if i not in sheet.used]
     while order:
         at = find_starting_point(sheet, order)[1]

@@ -29,7 +29,7 @@ class Link(NamedTuple):
     # likewise but in the same part, and "causing" on a higher line, as something that the cause can cause.
     place: str
     others: str
-    # "other" for the other condition, "sibling" for the same if it is a specified code of the cause's category,
+    # "other" for the other condition, "sibling" for the same if it is a specified code of its category,
     # a code, ".2" or ".other" for a fourth character, "+" before a result to add it to the complications that
     # the code has, "drop" to select again without the tentative cause, or "keep" for no change.
     result: str

@@ -47,7 +47,7 @@ def _unstated_external_cause(injury: str, manner: str | None) -> str:
 
 
 def combine_drugs(sheet: Worksheet) -> None:
-    """Drugs that the certifier put in the same part count alike: they come before alcohol, and mix to "other"."""
+    """Drugs in the same part count alike: they come before alcohol, and mix to "other"."""
     cause, in_part1 = sheet.cause.code, sheet.levels[sheet.at] < PART2
     for drugs, alcohol, mixed in (
         ("X40-X44", "X45", "X44"),
@@ -91,7 +91,7 @@ def recode_infant_death(sheet: Worksheet, age: float) -> None:
 
 
 def recode_maternal_death(sheet: Worksheet) -> None:
-    """A death in or after pregnancy takes a code of the obstetric chapter, unless its cause is excluded from it."""
+    """A death in or after pregnancy takes an obstetric code, unless that chapter excludes its cause."""
     facts = sheet.facts
     if facts.sex == "M" or not (facts.age is None or CHILDBEARING[0] <= facts.age < CHILDBEARING[1]):
         return

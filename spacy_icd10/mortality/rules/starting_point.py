@@ -31,7 +31,7 @@ def find_starting_point(sheet: Worksheet, order: list[int]) -> tuple[str, int]:
 
 
 def _origin_of_first_sequence(sheet: Worksheet, order: list[int]) -> int:
-    """Follows the terminal condition down, through the first condition on each line that can cause the last."""
+    """Follows the terminal condition down, through the first on each line that can cause the last."""
     levels = sheet.levels
     origin, next_line = order[0], None
     for i in order:

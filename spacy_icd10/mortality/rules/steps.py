@@ -73,7 +73,7 @@ def _finish(sheet: Worksheet, code_set: CodeSet) -> bool:
 
 @lru_cache(65536)
 def _publishable(code: str, code_set: CodeSet, year: int | None) -> str | None:
-    """The code as the set has it, if it may be an underlying cause. An asterisk code takes NCHS's counterpart."""
+    """The code as the set has it, if it may be underlying. An asterisk code takes NCHS's counterpart."""
     converted = code_set.convert(code, year)
     if converted and not code_set.may_be_underlying(converted):
         converted = code_set.convert(get_code_set("us").convert(code) or code, year)

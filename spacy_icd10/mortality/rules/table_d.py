@@ -17,7 +17,7 @@ def _stand_ins() -> dict[str, str]:
 
 @lru_cache(32768)
 def stand_in(code: str) -> str:
-    """The code under which the table knows a condition: itself, or its nearest relative if it is newer or older."""
+    """The code under which the table knows a condition: its own, or its nearest relative's."""
     known, category = _causes(), code[:3]
     if named := _stand_ins().get(code[:5]) or _stand_ins().get(category):
         return named

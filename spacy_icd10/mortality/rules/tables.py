@@ -20,7 +20,7 @@ class Codes:
     """A set of codes, written as items with spaces between them.
 
     An item is a code or category ("I21"), a range ("I20-I25.1"), a range of categories with certain fourth
-    characters ("E10-E14:29"), or a list from lists.tsv ("@paralysing"). "!" before an item takes it out again.
+    characters ("E10-E14:29"), or a list from lists.tsv ("@paralysing"). "!" before an item takes it out.
     """
 
     __slots__ = ("bounds",)
@@ -80,7 +80,7 @@ Row = TypeVar("Row", bound=_Row)
 
 
 class Index(Generic[Row]):
-    """Finds the rows whose first cell holds a code: those that `comes_first`, then the rest, in the table's order."""
+    """Finds the rows whose first cell holds a code: those that `comes_first`, then the rest in order."""
 
     def __init__(self, rows: Iterable[Row], comes_first: Callable[[Row], bool]) -> None:
         self._comes_first = comes_first
@@ -105,7 +105,7 @@ class Index(Generic[Row]):
 
 
 def _keys(subject: str) -> set[str]:
-    """A row for one code is kept under its category, and any other under the first two characters of its codes."""
+    """A row for one code is kept under its category, and any other under its codes' first two characters."""
     if len(subject) <= 5 and subject[0] != "@":
         return {subject[:3]}
     spans = codes(subject).spans()

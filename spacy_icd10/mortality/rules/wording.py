@@ -8,13 +8,14 @@ from ..mentions import Mention
 from .rulebook import is_mined
 from .selection import Selection
 
-# By a step's reason, or else its name. `mention` is the condition that the step concerns, `before` and `after`
+# By a step's reason, or else its name. `mention` is the step's condition, `before` and `after`
 # are the tentative cause on either side of the step.
 WORDINGS = {
     "SP1": "{mention} {place} is the only condition to choose from",
     "SP2": "{mention} {place} is mentioned first, and no line of Part I is below it",
     "SP3": "{mention} {place} can cause everything above it",
-    "SP4": "the lowest line does not explain all above it; {mention} {place} starts the first sequence that holds",
+    "SP4": "the lowest line does not explain all above it; "
+    "{mention} {place} starts the first sequence that holds",
     "SP5": "nothing on the next line can cause {mention} {place}, which is mentioned first",
     "obvious cause": "{mention} {place} is an obvious cause of {before}",
     "ill-defined": "{after} {place} is ill-defined, so it is set aside",
@@ -37,7 +38,7 @@ WORDINGS = {
 
 
 def describe(selection: Selection, mentions: Sequence[Mention]) -> list[str]:
-    """One sentence for each step, such as "SP3: Chagas disease (B57) on line b can cause everything above it"."""
+    """A sentence a step: "SP3: Chagas disease (B57) on line b can cause everything above it"."""
     sentences = []
     for step in selection.steps:
         mention = mentions[step.mention]

@@ -9,7 +9,7 @@ from .selection import Step
 
 
 class Worksheet:
-    """The certificate's conditions, the tentative cause, and the steps so far. A number is a mention's index."""
+    """The conditions, the tentative cause, and the steps so far. A number is a mention's index."""
 
     __slots__ = (
         "aside",
@@ -105,7 +105,7 @@ class Worksheet:
         self.order = [i for i in self.order if self.codes[i] != code]
 
     def refuse(self) -> None:
-        """Takes off what made a code that may not be given, and brings back what was set aside in its favour."""
+        """Takes off what made a code that may not be given, and brings back what was set aside for it."""
         self.steps.append(Step("M1", self.cause.code, self.at, "", "not in code set", ""))
         back = sorted(i for i in self.order + self.aside if self.codes[i] != self.codes[self.at])
         self.order, self.aside = sorted(back, key=self.levels.__getitem__), []

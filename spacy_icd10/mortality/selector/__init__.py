@@ -29,13 +29,13 @@ _BY_RULES_IN_WORDS = Ranges("A34, B20-B24, B90-B94, I69, O00-O99, P95, V01-Y36, 
 
 
 def _invents_a_late_effect(ruled: Ruled, code: str) -> bool:
-    """Official coders had intervals. Only a certificate in words that gives none leaves room to guess them."""
+    """Official coders had intervals. Only words without any leave room to guess them."""
     is_open = not ruled.facts.intervals and not ruled.mentions[0].is_written
     return code in LATE_EFFECTS and not is_open and code not in ruled.codes
 
 
 def _kind(ruled: Ruled) -> str:
-    """The category of the rules' answer. Coders of typed codes had more to go by, so they are counted apart."""
+    """The category of the rules' answer. Coders of typed codes had more to go by, and count apart."""
     return ruled.selection.code[:3] + TYPED * ruled.mentions[0].is_written
 
 

@@ -21,7 +21,7 @@ NONE, ITSELF, FIRST_LINK = 0, 1, 2  # a token's scores, in order
 
 
 class Batch(NamedTuple):
-    """Certificates that have the same number of tokens. The last axis is the certificate's, but for `links`."""
+    """Certificates with the same number of tokens. The last axis is the certificate's, but for `links`."""
 
     features: Any  # feature, token: rows of the embeddings
     facts: Any  # fact: likewise
