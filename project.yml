@@ -158,7 +158,7 @@ commands:
     script:
       - >-
         python -m spacy_icd10 workflow train configs/fr.cfg prepared/fr training/fr
-        --steps "${vars.steps}" --epochs 10 --least-steps 1500 --code-set "${vars.code_set}"
+        --steps "${vars.steps}" --epochs 10 --least-steps 2400 --code-set "${vars.code_set}"
         --dictionary "${vars.dictionary}" --nchs "${vars.nchs}"
         --path "orphanet=${vars.orphanet_fr}" --path "orphanet_en=${vars.orphanet_en}"
         --optional ../shared/data

@@ -27,12 +27,16 @@ _BATCH = 1000
 _BATCH_CHARACTERS = 300_000
 
 
+def require_pipeline(model: str | Path) -> None:
+    if not spacy.util.is_package(str(model)) and not Path(model).is_dir():
+        raise InputError(f"{model}: no pipeline of this name is installed, and there is no such folder.")
+
+
 def load_pipeline(model: str | Path | Language = "en_icd10") -> Language:
     """An installed pipeline by its name, or a saved one by its folder."""
     if isinstance(model, Language):
         return model
-    if not spacy.util.is_package(str(model)) and not Path(model).is_dir():
-        raise InputError(f"{model}: no pipeline of this name is installed, and there is no such folder.")
+    require_pipeline(model)
     try:
         return spacy.load(model)
     except Icd10Error:

@@ -29,7 +29,7 @@ _CHOICES = {"selector": SELECTORS, "accept_level": ACCEPT_LEVELS}
 
 class UnderlyingCause(Judge):
     factory = "icd10_underlying"
-    _training_start: State | None = None
+    _training_start: Any = None
     _training_coded: Any = None
 
     def __init__(
@@ -56,7 +56,7 @@ class UnderlyingCause(Judge):
     def initialize(  # type: ignore[override]
         self, get_examples: GetExamples, *, nlp: Language, start: Any = None, coded: Any = None
     ) -> None:
-        """`start` is a trained stage 2 to adapt. `coded` reads further certificates that have codes only."""
+        """`start` reads a trained stage 2 to adapt. `coded` further certificates that have codes only."""
         if last_writer(self._before(nlp)) is None:
             raise self._missing("icd10_combiner, or another component that gives codes,")
         self._training_start, self._training_coded = start, coded
@@ -71,7 +71,7 @@ class UnderlyingCause(Judge):
         if is_final:
             self.mortality = Mortality()
             if self._training_start:
-                self.mortality.load(self._training_start)
+                self.mortality.load(self._training_start())
             coded = self._training_coded(course.parser) if self._training_coded else ()
             self.mortality.fit([*labelled(earlier, course.seen, course.parser), *coded], held_out)
         else:

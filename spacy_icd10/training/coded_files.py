@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from ..batch.coder import load_pipeline
+from ..batch.coder import load_pipeline, require_pipeline
 from ..bridge.parsing import Parser
 from ..bridge.reading import read
 from ..codes.code_set import get_code_set
@@ -32,6 +32,9 @@ def coded_files(folder: str | None, files: Sequence[Sequence[str]]) -> Callable[
     return labelled
 
 
-def trained_stage2(model: str | None) -> State | None:
-    """The selector, record axis and calibration of a pipeline, by its name or its folder."""
-    return find(components(load_pipeline(model)), UnderlyingCause).mortality.state() if model else None
+def trained_stage2(model: str | None) -> Callable[[], State] | None:
+    """Reads the selector, record axis and calibration of a pipeline, by its name or its folder."""
+    if not model:
+        return None
+    require_pipeline(model)  # it too is read only after the last step
+    return lambda: find(components(load_pipeline(model)), UnderlyingCause).mortality.state()
