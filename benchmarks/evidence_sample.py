@@ -9,16 +9,17 @@ from random import Random
 import certificates
 
 from spacy_icd10 import Coder
+from spacy_icd10.coding import named
 
 
 def main(model: str = "en_icd10") -> None:
     rows = certificates.read(certificates.MINNESOTA / "dev.csv")
-    cases = Coder(model).cases(list(map(certificates.text_of, rows)))
-    given = [(case, *item) for case in cases for item in case.decisions.items()]
-    for case, code, decision in Random(0).sample(given, 100):
-        start, end, words = case.words(decision.line, decision.first, decision.last)
-        line = case.read[decision.line].text
-        print(f"{code:6} {line[:start][-40:].lower()}[{words}]{line[end:][:40].lower()}")
+    codings = map(named, Coder(model).code_texts(list(map(certificates.text_of, rows))))
+    given = [(row, each) for row, coding in zip(rows, codings) for each in coding.codes]
+    for row, assigned in Random(0).sample(given, 100):
+        field, start, end, words = assigned.evidence
+        line = row[field]
+        print(f"{assigned.code:6} {line[:start][-40:].lower()}[{words}]{line[end:][:40].lower()}")
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from certificates import LINES, PART1, Row
 
 from spacy_icd10 import Coder
 from spacy_icd10.codes.scoring import Tally
+from spacy_icd10.coding import named
 from spacy_icd10.values import read_manner
 
 random = Random(0)
@@ -42,7 +43,7 @@ HABITS = {
     "a duration after each line of Part I": lambda row: (
         row
         | {
-            name: f"{row[name]} - {random.randint(2, 20)} {random.choice(('days', 'hrs', 'years'))}"
+            name: f"{row[name]} - {random.randint(2, 20)} {random.choice(('days', 'hrs'))}"
             for name in PART1
             if row[name]
         }
@@ -59,8 +60,9 @@ def main(model: str = "en_icd10") -> None:
         if read_manner(row["manner"]) == "natural"
     ]
     for name, habit in HABITS.items():
-        cases = coder.cases([certificates.text_of(habit(row)) for row in rows])
-        tally = Tally((row["gold_codes"].split(), case.decisions) for row, case in zip(rows, cases))
+        cases = list(map(named, coder.code_texts([certificates.text_of(habit(row)) for row in rows])))
+        given = ([each.code for each in case.codes] for case in cases)
+        tally = Tally(zip((row["gold_codes"].split() for row in rows), given))
         right = [row["gold_underlying"] == case.underlying for row, case in zip(rows, cases)]
         accepted = [ok for ok, case in zip(right, cases) if not case.review]
         print(
