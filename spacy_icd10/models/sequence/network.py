@@ -127,7 +127,7 @@ class SequenceNetwork(Network):
         from .modules import encode
 
         lines = [[self._words.get(form, _UNKNOWN) for form in _forms(each)] or [_UNKNOWN] for each in phrases]
-        return encode(weights, lines, _tensor(self.ops.asarray(self._extras(phrases))), dropout)
+        return encode(weights, lines, _tensor(self.ops.xp.asarray(self._extras(phrases))), dropout)
 
     def learn(self, lessons: Mapping[Lesson, float], dropout: float) -> float:
         torch = require_torch()
