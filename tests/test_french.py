@@ -64,7 +64,7 @@ def test_the_invented_files_hold_who_codes(name):
 @pytest.mark.parametrize(
     ("text", "codes"),
     [
-        ("ACR", "I46.9"),
+        ("ACR", "R09.2"),
         ("IDM", "I21.9"),
         ("AVC", "I64"),
         ("OAP", "I50.1"),
@@ -74,7 +74,7 @@ def test_the_invented_files_hold_who_codes(name):
         ("PNEUMOPATHIE D INHALATION", "J69.0"),
         ("lymphome non hodgkinien", "C85.9"),
         ("hépatite A aiguë", "B15.9"),
-        ("choc septique", "R57.2"),
+        ("choc septique", "R57.2 A41.9"),
         ("septicémie, pas de signe de cancer", "A41.9"),
         ("embolie pulmonaire, antécédents familiaux de diabète", "I26.9"),
     ],

@@ -2,17 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
 from ..text.words import MARK, Word, runs, trim
 from .values import Decision, Outcome, Proposal
 
 # Text that names no cause draws faint candidates too. Together they stay under this.
 _SOME_CAUSE = 0.4
 _FAINTEST_KEPT = 0.02
+_SURE_TERM, _SURE_CLASSIFIER, _UNSURE_RIVAL = 0.85, 0.9, 0.7
 
 # Reasons, as `explain` prints them.
 SURE = "it reaches the threshold"
 LIKE_CODES = "it is the likeliest of like codes that together reach the threshold"
 ONLY_HOPE = "it is the likeliest code of a phrase that would have none"
+AGREED = "the dictionary and the SVM agree on it"
 UNSURE = "it is under the threshold"
 
 
@@ -44,6 +48,25 @@ def choose(candidates: Iterable[Proposal], threshold: float, fallback_threshold:
             ):
                 reason = LIKE_CODES
         (refused if reason is UNSURE else given).append(each.decided(reason))
+    return Outcome(tuple(given), tuple(refused))
+
+
+def with_agreed_terms(outcome: Outcome, terms: Sequence[Proposal], classified: Sequence[Proposal]) -> Outcome:
+    """A term that the calibrator and the SVM are sure of stands, in place of an unsure code of its words."""
+    sure = {each.code for each in classified if each.probability >= _SURE_CLASSIFIER}
+    sure.intersection_update([each.code for each in outcome.refused])
+    agreed = [each for each in terms if each.code in sure and each.probability >= _SURE_TERM]
+    if not agreed:
+        return outcome
+    rivals = [
+        each
+        for each in outcome.given
+        if each.probability < _UNSURE_RIVAL and any(term.first <= each.first <= term.last for term in agreed)
+    ]
+    given = [each for each in outcome.given if each not in rivals]
+    given += [replace(each, probability=0.5).decided(AGREED) for each in agreed]
+    refused = [replace(each, reason="a known term has these words") for each in rivals]
+    refused += [each for each in outcome.refused if all(each.code != term.code for term in agreed)]
     return Outcome(tuple(given), tuple(refused))
 
 

@@ -14,7 +14,7 @@ from ..bridge.parsing import Parser
 from ..bridge.support import held_out_terms
 from ..errors import InputError, PipelineError
 from ..models import stacking
-from ..models.choice import choose, with_evidence
+from ..models.choice import choose, with_agreed_terms, with_evidence
 from ..models.dictionary import Dictionary
 from ..models.values import Outcome, Proposal, State, Term
 from ..models.wording_rules import everyday_words, harm, one_event, overridden, whole_term
@@ -26,8 +26,10 @@ from .judge import Judge, run
 from .normalizer import Normalizer
 from .phrase_cache import Proposed, answers
 from .proposer import DICTIONARY, Proposer
+from .svm import SvmClassifier
 from .work import Work
 
+_AGREEING = (Calibrator.factory, SvmClassifier.factory)
 METHODS = ("union", "intersection", "learned")
 
 
@@ -195,6 +197,9 @@ class Combiner(Judge):
     ) -> Outcome:
         words = self.grammar.words(phrase)
         chosen = choose(candidates.values(), self.threshold, self.fallback_threshold)
+        if self.method == "learned" and chosen.refused:
+            terms, classified = ([p for p in proposals if p.source == name] for name in _AGREEING)
+            chosen = with_agreed_terms(chosen, terms, classified)
         if self.rules and self.method == "learned" and len(chosen.given) == 1:
             chosen = everyday_words(chosen, words, self.grammar)
         if self.rules and self.method == "learned" and len(chosen.given) != 1:
