@@ -52,20 +52,17 @@ def choose(candidates: Iterable[Proposal], threshold: float, fallback_threshold:
 
 
 def with_agreed_terms(outcome: Outcome, terms: Sequence[Proposal], classified: Sequence[Proposal]) -> Outcome:
-    """A term that the calibrator and the SVM are sure of stands, in place of an unsure code of its words."""
+    """A term that the calibrator and the SVM are sure of stands, in place of an unsure code of no term."""
     sure = {each.code for each in classified if each.probability >= _SURE_CLASSIFIER}
     sure.intersection_update([each.code for each in outcome.refused])
     agreed = [each for each in terms if each.code in sure and each.probability >= _SURE_TERM]
     if not agreed:
         return outcome
-    rivals = [
-        each
-        for each in outcome.given
-        if each.probability < _UNSURE_RIVAL and any(term.first <= each.first <= term.last for term in agreed)
-    ]
+    known = {each.code for each in terms}
+    rivals = [each for each in outcome.given if each.probability < _UNSURE_RIVAL and each.code not in known]
     given = [each for each in outcome.given if each not in rivals]
     given += [replace(each, probability=0.5).decided(AGREED) for each in agreed]
-    refused = [replace(each, reason="a known term has these words") for each in rivals]
+    refused = [replace(each, reason="the phrase has a surer term") for each in rivals]
     refused += [each for each in outcome.refused if all(each.code != term.code for term in agreed)]
     return Outcome(tuple(given), tuple(refused))
 

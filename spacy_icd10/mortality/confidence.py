@@ -1,5 +1,6 @@
 """How sure an underlying cause is, and what else it could be."""
 
+from collections.abc import Sequence
 from math import exp, log
 from operator import attrgetter
 
@@ -8,6 +9,7 @@ from ..codes.spelling import Ranges
 from .agreement import group
 from .judging import BEYOND_DOUBT, Judgement
 from .ruled import Ruled
+from .rules import can_cause, is_ill_defined
 from .selector.encoding import MOST_TOKENS
 from .verdict import Doubts
 
@@ -51,7 +53,19 @@ def _selected(judgement: Judgement, ruled: Ruled, level: str) -> float:
         lowest = max([m for m in ruled.mentions if m.slot < PART2], key=_LEVEL, default=None)
         if lowest and lowest.code[:3] != underlying[:3] and lowest.code in _SELDOM_SEEN:
             return min(chance, 0.7)
-    return min(chance, 1.0)
+    return min(chance, 0.7 if _may_be_a_sequence(ruled, judgement.parts) else 1.0)
+
+
+def _may_be_a_sequence(ruled: Ruled, parts: Sequence[int]) -> bool:
+    """A file with one column of causes has often joined the lines, and the rules take the first of a list."""
+    mentions = ruled.mentions
+    if len(mentions) < 2 or mentions[-1].level or mentions[0].is_written:
+        return False
+    chosen = mentions[parts[0]].code
+    later = [each.code for n, each in enumerate(mentions) if n > parts[0] and n not in parts]
+    return chosen < "S" and any(
+        code[:3] != chosen[:3] and not is_ill_defined(code) and can_cause(code, chosen) for code in later
+    )
 
 
 def signs(judgement: Judgement, doubts: Doubts, level: str) -> tuple[float, ...]:
