@@ -82,8 +82,8 @@ def measures(options: argparse.Namespace) -> Iterator[tuple[str, Measure, int]]:
     for name, path in saved.items():
         yield f"fit {name}", partial(fitted_peer, name, train, path), 1
     for label, file, repeats in (
-        ("Minnesota", dev, 5),
-        ("50,000", recombined(50_000), 3),
+        ("Minnesota", dev, 3),
+        ("50,000", recombined(50_000), 1),
         ("Milwaukee", data / "examiners/milwaukee_dev.csv", 1),
         ("San Diego", data / "examiners/san_diego_dev.csv", 1),
     ):
@@ -99,11 +99,11 @@ def measures(options: argparse.Namespace) -> Iterator[tuple[str, Measure, int]]:
     yield "codes: code_frame", partial(timed, "frame", model, codes, other_codes), 3
     yield "codes: code_frame, rules", partial(timed, "rules", model, codes, other_codes), 3
     yield "one certificate", partial(timed, "single", model, dev, warm_up, unit="ms"), 3
-    yield "start: import spacy", partial(script, "import spacy"), 5
-    yield "start: first result", partial(script, f"import spacy; spacy.load({model!r})('sepsis')"), 5
-    for count, cores in ((20_000, 2), (200_000, 1), (200_000, 2)):
+    yield "start: import spacy", partial(script, "import spacy"), 3
+    yield "start: first result", partial(script, f"import spacy; spacy.load({model!r})('sepsis')"), 3
+    for count, cores in ((20_000, 2), (200_000, 2)):
         yield f"command: {count:,} rows, {cores} cores", partial(command, count, cores), 1
-    yield "new words: 500,000 rows, 2 cores", partial(command, 500_000, 2, True), 1
+    yield "new words: 200,000 rows, 2 cores", partial(command, 200_000, 2, True), 1
 
 
 def main() -> None:
