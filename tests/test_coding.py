@@ -164,6 +164,13 @@ def test_reasons_for_review(nlp, text, reason):
     assert reason in nlp(text)._.icd10_review
 
 
+def test_a_list_that_may_be_joined_lines_is_reviewed(nlp):
+    joined, single = nlp("Cerebral infarction, atrial fibrillation"), nlp("Lung cancer")
+    assert list(joined.cats) == ["I63.9", "I48"]
+    assert joined._.icd10_review[0].startswith("low confidence")
+    assert not single._.icd10_review
+
+
 def test_a_stricter_agreement_accepts_fewer(nlp):
     certificates = [each.certificate for each in read_coded(ROOT / "corpus/en/dev.csv", get_code_set("us"))]
     loose, usual, strict = (
