@@ -81,7 +81,10 @@ class Calibration:
             return self
         pull = _PULL_WHEN_ADAPTING if self.trials else _PULL
         fitted = Calibration(_fit_logistic(signs, is_right, np.array(self.weights), pull).tolist())
-        confidences = np.array([fitted.confidence(each.signs) for each in outcomes])
+        earlier, confidences = (np.array([one.confidence(each) for each in signs]) for one in (self, fitted))
+        # Higher confidences would slip more certificates past the earlier threshold, on little evidence.
+        if self.trials and np.median(confidences) > np.median(earlier):
+            fitted, confidences = self, earlier
         # What happened is noisy, and what was predicted may be biased. Their mean is steadier than either.
         credits = np.where(is_right & ~is_official, 0, np.round((is_official + confidences) / 2, 4))
         return Calibration(fitted.weights, (*self.trials, np.array([confidences, credits])[:, is_plain]))

@@ -8,7 +8,8 @@ from test_rules import cases, mentions
 
 from spacy_icd10.certificate import Facts
 from spacy_icd10.codes.code_set import get_code_set
-from spacy_icd10.mortality.acceptance import NEVER, least_confidence
+from spacy_icd10.mortality.acceptance import NEVER, Calibration, Outcome, least_confidence
+from spacy_icd10.mortality.confidence import UNCALIBRATED
 from spacy_icd10.mortality.judging import edit_and_select
 from spacy_icd10.mortality.record_axis import RecordAxis
 from spacy_icd10.mortality.record_mining import mine, record_example
@@ -216,3 +217,14 @@ def test_the_threshold_holds_the_agreement_with_a_margin():
 )
 def test_queries(written, keys):
     assert " ".join(query.key for query in decide(written).queries) == keys
+
+
+def test_adapting_lowers_a_confidence_but_never_raises_it():
+    signs = [1.0] * len(UNCALIBRATED)
+
+    def outcomes(wrong):
+        return [Outcome(signs, n >= wrong, n >= wrong, True) for n in range(400)]
+
+    earlier = Calibration().refitted(outcomes(40))
+    assert earlier.refitted(outcomes(0)).confidence(signs) == earlier.confidence(signs)
+    assert earlier.refitted(outcomes(200)).confidence(signs) < earlier.confidence(signs)
