@@ -1,6 +1,5 @@
 import shutil
 import subprocess
-import sys
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
@@ -45,10 +44,3 @@ def release_020(tmp_path_factory):
     folder = tmp_path_factory.mktemp("release_020")
     ZipFile(BytesIO(archive)).extractall(folder)
     return folder
-
-
-@pytest.fixture(autouse=True)
-def denormal_numbers():
-    """Training flushes them to zero for the whole process, and Hypothesis then refuses to draw floats."""
-    if torch := sys.modules.get("torch"):
-        torch.set_flush_denormal(False)

@@ -16,7 +16,7 @@ from spacy_icd10.codes.titles import title
 FILES = [path for path in (ROOT / "en_icd10").rglob("*") if path.is_file() and path.suffix != ".pyc"]
 # A module may import only from its own layer and those before it.
 LAYERS = [
-    "about errors fixed_point memo value values",
+    "about denormals errors fixed_point memo value values",
     "certificate coding codes",
     "text mortality",
     "models",

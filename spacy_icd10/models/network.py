@@ -61,6 +61,4 @@ def require_torch() -> ModuleType:
         import torch
     except ImportError:
         raise PipelineError('This needs PyTorch. From a clone, run: pip install ".[train]"') from None
-    # Gradients that fade to denormal numbers would slow the processor many times over.
-    torch.set_flush_denormal(True)
     return torch

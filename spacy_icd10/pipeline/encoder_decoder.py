@@ -10,9 +10,10 @@ from spacy.training import Example
 from thinc.api import Model, Optimizer
 
 from ..bridge.course import Course
+from ..denormals import without_denormals
 from ..errors import PipelineError
 from ..models.arrays import Array
-from ..models.network import Material, Network
+from ..models.network import Material, Network, require_torch
 from ..models.values import Guess, Lesson, State
 from .annotations import ASSIGNS, SCORE_WEIGHTS
 from .component import GetExamples
@@ -108,9 +109,10 @@ class EncoderDecoder(Proposer, TrainablePipe):  # type: ignore[misc]
         lessons = Counter(lesson for own in found for lesson in own)
         weighted = self._training_augment(lessons, len(found)) if self._training_augment else lessons
         losses = {} if losses is None else losses
-        losses[self.name] = losses.get(self.name, 0.0) + (
-            self.model.learn(weighted, drop) if weighted else 0.0
-        )
+        require_torch()
+        with without_denormals():
+            loss = self.model.learn(weighted, drop) if weighted else 0.0
+        losses[self.name] = losses.get(self.name, 0.0) + loss
         if sgd:
             self.finish_update(sgd)
         return losses
@@ -132,7 +134,8 @@ class EncoderDecoder(Proposer, TrainablePipe):  # type: ignore[misc]
         return self._training_lessons[key]
 
     def finish_update(self, sgd: Optimizer) -> None:
-        self.model.finish_update(sgd)
+        with without_denormals():
+            self.model.finish_update(sgd)
         self._cache = {}
 
     def _state(self) -> State:

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from ...denormals import without_denormals
 from ...fixed_point import Floats, on_grid
 from ..agreement import agrees
 from ..ruled import Ruled
@@ -126,11 +127,11 @@ def _first_weights(
         yield name, weights
 
 
+@without_denormals()
 def train(
     encoder: Encoder, earlier: Mapping[str, Floats], examples: Sequence[tuple[Ruled, str]]
 ) -> tuple[Encoder, dict[str, Floats]]:
     """Learns from certificates and their official causes. Earlier weights, if any, are fine-tuned."""
-    torch.set_flush_denormal(True)  # fading gradients would slow the processor many times over
     schedule, random = FINE_TUNING if earlier else FROM_SCRATCH, np.random.default_rng(0)
     encoder = _grow(encoder, examples)
     groups = list(_groups(encoder, examples))
