@@ -12,6 +12,7 @@ from ..text.words import term_key
 from .parsing import Parser, Vocabulary
 
 _TRUSTED = 2.5  # the weight from which a term is a usual wording, and not only an entry in an index
+_KEPT_WHOLE = 2.2  # that from which it is not cut at "with" or "and"
 _NEAR_THE_TOP = 0.2  # and that of an index's first three levels
 
 
@@ -36,7 +37,7 @@ def from_terms(parser: Parser, terms: Sequence[Term]) -> Vocabulary:
         parts = splitter.parts(words) if not parser.grammar.connector_cues.isdisjoint(words.split()) else []
         if len(parts) > 1 and len(term.codes) == 1 and term.codes[0] < "S":
             last, is_caused = parts[-1]
-            if last not in phrases or (term.weight >= _TRUSTED and not is_caused):
+            if last not in phrases or (term.weight >= _KEPT_WHOLE and not is_caused):
                 junctions.add(junction(words, splitter.normalizer))
         elif not parts and 0 < words.count(" ") < LONGEST_INVERTED and _is_one_cause(words, phrases):
             junctions.add(inversion(words))

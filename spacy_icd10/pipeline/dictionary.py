@@ -24,14 +24,19 @@ _MATCH = 0.8808  # the dictionary has no probabilities of its own, and is right 
 
 
 def spell_terms(terms: Iterable[Term], parser: Parser, longest_code: int = 0) -> Entries:
-    """Dictionary entries from terms. Terms that are spelled alike pool their codes."""
-    entries: Entries = {}
+    """Dictionary entries from terms. Terms that are spelled alike pool their codes.
+
+    What remains of "migraine without aura" or "flu shot" gives way to a term that has only those words.
+    """
+    complete: Entries = {}
+    shortened: Entries = {}
     for term in terms:
+        entries = complete if parser.splitter.asserts_all(term.text) else shortened
         key = term_key(parser.grammar.words(parser.splitter.whole(term.text)))
         codes = [code[: longest_code + 1].rstrip(".") if longest_code else code for code in term.codes]
         for each in dict.fromkeys((key, key.replace(" ,", ""))) if key else ():
             entries[each] = tuple(dict.fromkeys((*entries.get(each, ()), *codes)))
-    return entries
+    return shortened | complete
 
 
 def matches(dictionary: Dictionary, words: Sequence[Word]) -> list[Guess]:

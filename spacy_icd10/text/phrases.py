@@ -111,6 +111,10 @@ class Splitter:
         """The asserted words of a term, as one phrase."""
         return " , ".join([p.words for p in self._of_words(text, True) if p.assertion in (PRESENT, REMOTE)])
 
+    def asserts_all(self, text: str) -> bool:
+        """Whether `whole` keeps all of a term."""
+        return all(p.assertion in (PRESENT, REMOTE) for p in self._of_words(text, True))
+
     def parts(self, words: str) -> list[tuple[str, bool]]:
         """A normalised term cut at every connector: each part, and whether a causal one leads to it."""
         forms = words.split()

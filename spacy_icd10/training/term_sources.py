@@ -19,6 +19,8 @@ _NOISE = re.compile(
 )
 _ASIDE = re.compile(r" ?[(\[][^()\[\]]*[)\]]")
 _CM_DETAIL = re.compile(r"\b(right|left|bilateral|encounter|trimester|sequela|fetus \d|classified)\b", re.I)
+# In "puncture wound without foreign body of scalp", the site would be denied along with the foreign body.
+_DENIED_SITE = re.compile(r"\bwithout\b.* of ")
 _POISONING_WORDS = ("toxicity", "overdose", "poisoning", "intoxication")
 
 
@@ -45,6 +47,13 @@ def cm_terms() -> TermSource:
     """The titles and inclusion terms of ICD-10-CM, a US government work, from `simple-icd-10-cm`."""
 
     def read(code_set: CodeSet) -> Iterator[Term]:
+        # A wording may stand under several codes, as "coronary thrombosis" does. It is the first vague one's.
+        terms: dict[str, Term] = {}
+        for term in sorted(listed(code_set), key=lambda term: not term.codes[0].endswith(".9")):
+            terms.setdefault(term.text.lower(), term)
+        return iter(terms.values())
+
+    def listed(code_set: CodeSet) -> Iterator[Term]:
         import simple_icd_10_cm as cm
 
         for cm_code in cm.get_all_codes() if code_set.current else ():
@@ -56,7 +65,7 @@ def cm_terms() -> TermSource:
                 if len(cm_code) == 3 and not cm.is_leaf(cm_code) and re.search(r"(?i)\bother\b| and ", title):
                     continue
                 code = to_mortality(cm_code, title, code_set)
-                if code and not _CM_DETAIL.search(_NOISE.sub("", title)):
+                if code and not _CM_DETAIL.search(_NOISE.sub("", title)) and not _DENIED_SITE.search(title):
                     yield from (Term(text, (code,), 0.6) for text in wordings(title))
 
     return read_once(read)
@@ -86,11 +95,15 @@ def term_file(path: str | None, weight: float = 1.0) -> TermSource:
 
 
 def general_terms(path: str | None, weight: float = 1.0) -> TermSource:
-    """As `term_file`, for a list in standard ICD-10: a term is passed over if no code of the set fits it."""
+    """As `term_file`, for a list in standard ICD-10: a term is passed over if no code of the set fits it.
+
+    A folder gives the terms of all its CSV files.
+    """
 
     def read(code_set: CodeSet) -> Iterator[Term]:
-        terms = term_file(path, weight)(get_code_set("custom")) if code_set.current else ()
-        for term in terms:
+        files = sorted(map(str, Path(path).glob("*.csv"))) if path and Path(path).is_dir() else [path]
+        terms = (term for file in files for term in term_file(file, weight)(get_code_set("custom")))
+        for term in terms if code_set.current else ():
             codes = [code_set.convert(code, None) for code in term.codes]
             if all(codes):
                 yield term._replace(codes=tuple(filter(None, codes)))
