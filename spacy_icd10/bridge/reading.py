@@ -48,13 +48,14 @@ def read(
     without_code: list[tuple[PlacedLine, Phrase]] = []
     ambiguous: tuple[str, ...] = ()
     wordings = grammar.who_wordings if code_set == "who" else ()
-    level, last_step = -1, None
+    level, last_step, unfamiliar = -1, None, 0
     lines = parsed.lines
     for line in (
         lines if len(lines) < 2 or (lines[-1][0] <= PART2 and lines[-2][0] < PART2) else _in_order(lines)
     ):
         slot, _, _, said = line
         ambiguous += said.ambiguous
+        unfamiliar += len(said.unfamiliar)
         for phrase in said.phrases:
             words, assertion, depth = phrase.words, phrase.assertion, phrase.depth
             if assertion in (PRESENT, REMOTE):
@@ -97,6 +98,7 @@ def read(
         ambiguous,
         parsed.unreadable,
         parsed.too_long,
+        unfamiliar,
     )
     return Reading(tuple(mentions), parsed.facts, doubts), tuple(evidence), tuple(uncoded)
 

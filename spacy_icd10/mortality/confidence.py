@@ -1,7 +1,7 @@
 """How sure an underlying cause is, and what else it could be."""
 
 from collections.abc import Sequence
-from math import exp, log
+from math import exp, log, log1p
 from operator import attrgetter
 
 from ..certificate import INJURY, PART2
@@ -14,9 +14,11 @@ from .selector.encoding import MOST_TOKENS
 from .verdict import Doubts
 
 # Before any calibration, the confidence is the first of the signs alone.
-UNCALIBRATED = (1.0, *[0.0] * 13)
+UNCALIBRATED = (1.0, *[0.0] * 20)
 _SELDOM_SEEN = Ranges("A00-A08, A15-A39, A50-B33, B35-B83, O00-O99")
 _UNSPECIFIED_CRASHES = Ranges("V09, V19, V29, V39, V49, V59, V69, V79, V87-V89, V99")
+_CRASHES = Ranges("V01-V86")  # in these, .9 is for a victim whose role is not given
+_MOST_IF_UNTESTED = 0.7  # for kinds of certificate that the calibration has too few of to weigh
 _LEVEL = attrgetter("level")
 _RUNNERS_UP = 3
 _LEAST_SHOWN = 0.002
@@ -32,10 +34,9 @@ def _logit(chance: float) -> float:
 
 def is_bare_crash(judgement: Judgement) -> bool:
     """Offices take the vehicles and the victim's role from a description, which this certificate lacks."""
-    mentions = judgement.edited.mentions
-    return (judgement.underlying or "") in _UNSPECIFIED_CRASHES and not any(
-        m.is_written or m.slot == INJURY for m in mentions
-    )
+    code = judgement.underlying or ""
+    is_vague = code[:1] == "V" and (code in _UNSPECIFIED_CRASHES or (code[-2:] == ".9" and code in _CRASHES))
+    return is_vague and not any(m.is_written or m.slot == INJURY for m in judgement.edited.mentions)
 
 
 def _selected(judgement: Judgement, ruled: Ruled, level: str) -> float:
@@ -52,8 +53,8 @@ def _selected(judgement: Judgement, ruled: Ruled, level: str) -> float:
         # The tables know too little of what these can cause, for their refusal to be sure.
         lowest = max([m for m in ruled.mentions if m.slot < PART2], key=_LEVEL, default=None)
         if lowest and lowest.code[:3] != underlying[:3] and lowest.code in _SELDOM_SEEN:
-            return min(chance, 0.7)
-    return min(chance, 0.7 if _may_be_a_sequence(ruled, judgement.parts) else 1.0)
+            return min(chance, _MOST_IF_UNTESTED)
+    return min(chance, _MOST_IF_UNTESTED if _may_be_a_sequence(ruled, judgement.parts) else 1.0)
 
 
 def _may_be_a_sequence(ruled: Ruled, parts: Sequence[int]) -> bool:
@@ -104,6 +105,14 @@ def signs(judgement: Judgement, doubts: Doubts, level: str) -> tuple[float, ...]
         min(judgement.reliability - BEYOND_DOUBT, 0.0) if judgement.chances else 0.0,
         4 * is_bare_crash(judgement),
         5 * min(1 - read, 0.15),  # even a known term is not quite sure, but seldom by the underlying cause
+        log1p(doubts.unfamiliar),
+        min(sum([each[2] for each in doubts.alternatives]), 2.0) if doubts.alternatives else 0.0,
+        log(min(len(edited.mentions), MOST_TOKENS)),
+        min(max(judgement.reliability - BEYOND_DOUBT, 0.0), 4.0),
+        edited.facts.age is not None and edited.facts.age < 1,
+        # Words such as "natural causes" earn R99 only where they stand alone, so stage 1 is unsure of them.
+        (1 - read) * 4 * (underlying == "R99"),
+        underlying[0] == "C" and len({m.code for m in edited.mentions if m.code[0] == "C"}) > 1,
     )
 
 

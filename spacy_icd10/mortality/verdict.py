@@ -27,6 +27,7 @@ class Doubts(Value):
     ambiguous: tuple[str, ...] = ()  # abbreviations
     unreadable: tuple[str, ...] = ()  # the names of facts, such as "age"
     too_long: bool = False
+    unfamiliar: int = 0  # how many phrases have a word that training rarely showed
 
 
 class Reading(Value):
