@@ -34,7 +34,7 @@ def project(tmp_path_factory):
     config = (folder / "configs/en.cfg").read_text("utf-8")
     config = config.replace('"icd10.CmTerms.v1"', '"icd10.TermFile.v1"\npath = null')
     (folder / "configs/en.cfg").write_text(config.replace('{"@misc": "icd10.Lexicon.v1"}', "null"), "utf-8")
-    for path in (folder / "corpus/en").glob("*terms.csv"):
+    for path in (*folder.glob("corpus/en/*terms.csv"), *folder.glob("corpus/en/wordings/*.csv")):
         path.write_text("".join(path.read_text("utf-8").splitlines(keepends=True)[::40]), "utf-8")
     rows = [f"x{n},70,F,natural,Pneumonia at {RARE_WORD},,,,,J18.9,J18.9\n" for n in range(5)]
     rows += [f"a{n},{40 + n},F,accident,Lost at sea,,,,,W74,W74\n" for n in range(25)]
