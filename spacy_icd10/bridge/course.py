@@ -1,75 +1,32 @@
 """What stage 1 learns from certificates that have only a record axis: which phrase earned which code."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple, TypeVar
-from zlib import crc32
+from typing import TypeVar
 
-from ..codes import external
-from ..codes.scoring import TICK_BOX_CODES
 from ..codes.spelling import Ranges
 from ..memo import Memo
 from ..models.alignment import FEWEST_CERTIFICATES, Strengths, mine_terms, strengths, term_keys
 from ..models.dictionary import Dictionary
 from ..models.values import Decision, Lesson, Outcome
-from ..mortality.judging import Edited, edit_and_select
-from ..mortality.record_axis import RecordAxis, parts_of
+from ..mortality.record_axis import RecordAxis
 from ..mortality.record_mining import mine, record_example
-from ..mortality.verdict import Reading
 from ..text.words import CONTENT, Word
+from .labelling import LabelledCertificate, certificate_id
 from .parsing import Parsed, Parser
-from .reading import read
 from .support import supported, without_intent
+from .unmerging import POISONINGS, SURE_ENOUGH, edit, undo, unmerged
 
 Item = TypeVar("Item")
 
 _FOLDS = 4
 _OWNS = 0.25  # the strength from which a common phrase is taken to have earned a code
 _MAY_OWN = 0.02
-_SOMETIMES = 0.08
-_SURE_ENOUGH = 0.8  # for a guess to stand where the record axis leaves it out, and so cannot confirm it
 _COMMON = 5  # certificates
-# Stage 2 derives these from the substances.
-POISONINGS = Ranges("X40-X49, X60-X69, X85-X90, Y10-Y19")
 _NAMED_DRUGS = Ranges("T36-T49")
 # Official coders read the road user and the counterpart elsewhere, so only terms can teach these.
 TRANSPORT = Ranges("V01-V89")
-
-
-class LabelledCertificate(NamedTuple):
-    parsed: Parsed
-    codes: tuple[str, ...]  # the record axis, as far as the words support it
-    underlying: str | None
-    lot: float  # a fixed random number below 1, by which certificates are split
-    wording: str  # what it says, by which repeated rows are known
-    identifier: str
-
-
-def label(
-    parser: Parser, text: str, codes: Iterable[str], underlying: str | None, identifier: str = ""
-) -> LabelledCertificate:
-    parsed = parser(text)
-    words = " ".join(parsed.coded())
-    if words and parser.code_set.name != "custom":
-        # A model that reads the whole certificate learns the official codes, as in the papers.
-        codes = (
-            supported(code, words, parser.grammar)
-            if parser.unit == "phrase" or code in TICK_BOX_CODES
-            else code
-            for code in codes
-        )
-    wording = " ".join(text.casefold().split())
-    lot = crc32(wording.encode(errors="replace")) / 2**32  # repeated rows stay on one side of any split
-    return LabelledCertificate(
-        parsed, tuple(filter(None, dict.fromkeys(codes))), underlying, lot, wording, identifier
-    )
-
-
-def certificate_id(identifier: str) -> str:
-    """In a corpus of lines, an id is the certificate's and the line's number: 2041:3."""
-    return re.sub(r"(?<=.):\d\d?$", "", identifier)
 
 
 class Course:
@@ -165,7 +122,9 @@ class Course:
             key: tuple(c for c in codes if c not in POISONINGS and (c == codes[0] or table[key][c] >= 0.5))
             for key, codes in mine_terms(table, self._key_counts).items()
         }
-        dictionary = Dictionary({key: self._unmerged(key, own, table[key]) for key, own in entries.items()})
+        dictionary = Dictionary(
+            {key: unmerged(own, self._usual_codes(key), table[key]) for key, own in entries.items()}
+        )
         # "Hemorrhage" has a code of its own, though the record axis mostly leaves it out beside a better one.
         absorbed = {
             key: codes
@@ -179,40 +138,18 @@ class Course:
             key = self._keys[words][0]
             whole = absorbed.get(key) or dictionary.entries.get(key)
             matches = [(0, 0, whole)] if whole else dictionary(self.parser.grammar.words(words))
-            chance = 1.0 if whole else _SURE_ENOUGH / 2
+            chance = 1.0 if whole else SURE_ENOUGH / 2
             return Outcome(
                 tuple(Decision(c, chance, a, b, "", "") for a, b, codes in matches for c in codes), ()
             )
 
         outcomes: Memo[str, Outcome] = Memo(outcome, 10**6)
-        edited = (record_example(self._edited(each, outcomes)[1], each.codes) for each in self.coded)
+        edited = (record_example(edit(each, outcomes, self.parser)[1], each.codes) for each in self.coded)
         return outcomes, mine(RecordAxis(), edited)
 
-    def _unmerged(self, key: str, mined: tuple[str, ...], strength: Mapping[str, float]) -> tuple[str, ...]:
-        """A term's usual code in place of one that it earns more often, but only by merging with another's.
-
-        Most fatty livers stand beside alcohol, and are K70.0. That some are K76.0 shows which is their own.
-        """
+    def _usual_codes(self, key: str) -> list[str]:
         found = self._usual([Word(stem, stem, CONTENT) for stem in key.split()])
-        parts = tuple(part for code in mined for own, others in parts_of(code) for part in own + others)
-        named = [code for _, _, codes in found for code in codes]
-        named += [code for code, own in strength.items() if own >= _SOMETIMES / 2 and code.startswith(parts)]
-        usual = [code for code in named if strength.get(code, 0) >= _SOMETIMES or code.startswith(parts)]
-        usual = list(
-            {code[:3]: code for code in sorted(usual, key=lambda code: strength.get(code, 0))}.values()
-        )
-        rare = [own for code in usual if (own := strength.get(code, 0)) < 0.6]
-        if not rare or max(mined, default="") >= "V":
-            return mined
-        # Two codes that stand together are each there most of the time.
-        beside = [code for code in mined if code in usual or strength[code] + max(rare) > 1.1]
-        return tuple(dict.fromkeys(beside + usual))
-
-    def _edited(self, each: LabelledCertificate, outcomes: Mapping[str, Outcome]) -> tuple[Reading, Edited]:
-        parser = self.parser
-        own = {words: outcomes[words] for words in each.parsed.coded()}
-        reading = read(each.parsed, own, parser.grammar, "")[0]
-        return reading, edit_and_select(reading.mentions, reading.facts, parser.code_set)
+        return [code for _, _, codes in found for code in codes]
 
     def entity_codes(self, each: LabelledCertificate) -> tuple[str, ...]:
         """The codes that the lines earn by themselves: the record axis with its edits and merges undone."""
@@ -220,30 +157,8 @@ class Course:
             return each.codes
         key = each.wording, each.codes, each.underlying
         if key not in self._undone:
-            self._undone[key] = self._undo(each)
+            self._undone[key] = undo(each, *self._first_guess, self.parser)
         return self._undone[key]
-
-    def _undo(self, each: LabelledCertificate) -> tuple[str, ...]:
-        outcomes, record_axis = self._first_guess
-        reading, judged = self._edited(each, outcomes)
-        edited, origins = judged.mentions, judged.origins
-        stated, chances = reading.mentions, reading.doubts.probabilities
-        selection = judged.ruled.selection if judged.ruled else None
-        is_linked = selection is not None and selection.code == each.underlying
-        underlying, made_from = (selection.code, selection.parts) if selection and is_linked else (None, ())
-        record, dropped = record_axis(edited, underlying, made_from, self.parser.code_set)
-        gold = dict.fromkeys(each.codes)
-        parts = [part for own in record if own.code in gold for part in own.mentions]
-        absorbed = [own.mention for own in dropped if edited[own.mention].code not in gold]
-        kept = dict.fromkeys(
-            stated[n].code
-            for index in parts + absorbed
-            if (n := origins[index].index) is not None and (index in parts or chances[n] >= _SURE_ENOUGH)
-        )
-        derived = {own.code for own in record if own.mentions and own.code not in kept}
-        codes = [*kept, *(without_intent(code) for code in gold if code not in derived)]
-        has_substance = any(code in external.SUBSTANCES for code in codes)
-        return tuple(dict.fromkeys(code for code in codes if not (has_substance and code in POISONINGS)))
 
     @cached_property
     def _entity_axes(self) -> list[tuple[str, ...]]:
@@ -272,8 +187,7 @@ class Course:
 
     def _is_borne_out(self, key: str, codes: Sequence[str]) -> bool:
         """In a few certificates, a phrase may stand beside a code by chance. Its usual terms must agree."""
-        found = self._usual([Word(stem, stem, CONTENT) for stem in key.split()])
-        chapters = {code[0] for _, _, own in found for code in own}
+        chapters = {code[0] for code in self._usual_codes(key)}
         return not chapters or chapters == {code[0] for code in codes}
 
     def _without_unnamed_drugs(self, key: str, codes: Iterable[str]) -> tuple[str, ...]:

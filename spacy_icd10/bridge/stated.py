@@ -6,7 +6,8 @@ from ..codes.spelling import Ranges
 from ..models.values import Outcome
 from ..mortality.edits import apply_edits
 from ..mortality.verdict import Labelled
-from .course import TRANSPORT, LabelledCertificate
+from .course import TRANSPORT
+from .labelling import LabelledCertificate
 from .parsing import Parser
 from .reading import read
 from .support import supported, without_intent

@@ -9,7 +9,8 @@ import numpy as np
 from msgspec.structs import replace
 from spacy.language import Language
 
-from ..bridge.course import TRANSPORT, Course, LabelledCertificate
+from ..bridge.course import TRANSPORT, Course
+from ..bridge.labelling import LabelledCertificate
 from ..bridge.parsing import Parser
 from ..bridge.support import held_out_terms
 from ..errors import InputError, PipelineError

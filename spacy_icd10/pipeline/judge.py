@@ -6,7 +6,8 @@ from typing import Any
 from spacy.language import Language
 from spacy.training import Example
 
-from ..bridge.course import Course, LabelledCertificate
+from ..bridge.course import Course
+from ..bridge.labelling import LabelledCertificate
 from .component import Component, components
 from .normalizer import Normalizer
 from .work import Work

@@ -9,7 +9,8 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..bridge import vocabulary
-from ..bridge.course import Course, LabelledCertificate, label
+from ..bridge.course import Course
+from ..bridge.labelling import LabelledCertificate, label
 from ..bridge.parsing import UNITS, Parsed, Parser, Vocabulary
 from ..codes.code_set import CodeSet, get_code_set
 from ..errors import InputError, PipelineError

@@ -7,7 +7,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..bridge.course import Course, LabelledCertificate
+from ..bridge.course import Course
+from ..bridge.labelling import LabelledCertificate
 from ..bridge.parsing import Parser
 from ..bridge.results import Result
 from ..bridge.stated import as_stated

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from random import Random
 
-from ..bridge.course import POISONINGS
 from ..bridge.parsing import Parser
 from ..bridge.support import is_held_out, term_codes
+from ..bridge.unmerging import POISONINGS
 from ..codes import external
 from ..codes.spelling import Ranges
 from ..models.alignment import term_keys

@@ -18,7 +18,7 @@ from spacy.training.loop import train as training_loop
 from thinc.api import require_gpu
 
 from ..batch.coder import Coder
-from ..bridge.course import certificate_id
+from ..bridge.labelling import certificate_id
 from ..codes.scoring import Tally
 from ..errors import InputError, PipelineError
 from ..pipeline.annotations import gold_codes
