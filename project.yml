@@ -106,7 +106,7 @@ commands:
     script:
       - >-
         python -m spacy_icd10 workflow train configs/en.cfg prepared/en training/en
-        --steps "${vars.steps}" --epochs 28 --least-steps 1000 --code-set "${vars.code_set}"
+        --steps "${vars.steps}" --epochs 18 --least-steps 1000 --code-set "${vars.code_set}"
         --dictionary "${vars.dictionary}" --nchs "${vars.nchs}" --lines "${vars.lines}"
         --path "orphanet=${vars.orphanet_en}" --optional ../shared/data
     deps: [configs/en.cfg, prepared/en/train.spacy, prepared/en/dev.spacy]

@@ -18,7 +18,6 @@ from ..models.values import Lesson, Term
 _DISEASES = Ranges("A00-I52, I70-N99, Q00-R99")  # a stroke's code changes with "history of"
 # Named alone on a certificate, these are what killed. Other drugs may be a treatment.
 _DRUGS_OF_MISUSE = Ranges("T40, T42.4, T43.6")
-_CERTIFICATES_WEIGHT = 2.0  # against a term's: where they differ, certificates show what coders do
 _CONSONANTS, _VOWELS = "bcdfghjklmnpqrstvwxz", "aeiou"
 
 
@@ -91,7 +90,7 @@ class Augmenter:
             weight = count / totals[lesson.phrases] ** 0.5
             if self._random.random() < 0.06:
                 lesson = lesson._replace(phrases=tuple(map(self._put_plainly, lesson.phrases)))
-            weighted[lesson] += weight * _CERTIFICATES_WEIGHT
+            weighted[lesson] += weight
         weighted |= dict.fromkeys(self._run_together(list(lessons)), 1.0)
         if self._terms:
             count = round(certificates * self._per_certificate)

@@ -45,13 +45,15 @@ MOTHERS_FORMS = Forms(
     "P02.1 > O45.9; P02.4 > O69.0; P02.7 > O41.1; P03.4 > O82.9; P95 > O36.4"
 )
 _PERINATAL = Codes("P00-P96")
+# In the first year, most deaths with a malformation or a hypoxic-ischaemic encephalopathy are of newborns.
+_EARLY = Codes("I67.8 Q00-Q99")
 _MATERNAL = Codes("O00-O99")
 _FROM_BIRTH = Codes("G80 P07 P10-P21 P27")
 _OTHER_EVENTS = Codes("V01-W79 W81-W83 W85-X30 X32-Y36")
 
 
 def infant_forms(draft: Draft) -> None:
-    """An age of 0 may be any time in the first year. Then, as with no age, a perinatal code decides."""
+    """An age of 0 may be any time in the first year. Then, as with no age, the codes decide."""
     age = draft.facts.age
     is_perinatal = bool(draft.having(_PERINATAL))
     may_be_mother = draft.facts.pregnancy not in (None, "no") or draft.having(_MATERNAL)
@@ -59,7 +61,7 @@ def infant_forms(draft: Draft) -> None:
         return
     for entry in draft.worded(INFANT_FORMS):
         draft.recode(entry, INFANT_FORMS[entry.code], "the death is an infant's")
-    if age < NEONATAL if age else is_perinatal:
+    if age < NEONATAL if age else is_perinatal or draft.having(_EARLY):
         _newborn_forms(draft, age)
 
 
