@@ -86,6 +86,8 @@ def test_a_line_is_cut_at_its_connectors_unless_that_would_cut_a_cause(text, exp
     ("text", "expected"),
     [
         ("myocarditis following measles vaccination", "myocarditis | <measles [named] | <vaccination"),
+        ("found in the stroke unit, sepsis", "found in | stroke unit [named] | sepsis"),
+        ("stroke hospital acquired pneumonia", "stroke hospital acquired pneumonia"),
         ("depression during COVID lockdown", "depression | during covid lockdown [named]"),
         ("sepsis unrelated to influenza", "sepsis | unrelated to influenza [denied]"),
         ("pneumonia: none", "pneumonia , none [denied]"),
