@@ -158,6 +158,7 @@ def test_the_rules_choice_of_an_unseen_cause_stands(trained):
     [
         ("B24 * C61", "C61", {}),
         ("O72.1 * I10", "I10", {"sex": "F", "age": 30}),
+        ("K35.2", "K35.8", {}),
         ("I21.9 * C61", "C61", {"sex": "F"}),
         ("I64", "I69.4", {"intervals": ((0, 0.01),)}),
         ("S72.0 / W19 * I10", "I10", {"manner": "accident"}),

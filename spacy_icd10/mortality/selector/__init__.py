@@ -34,6 +34,12 @@ def _invents_a_late_effect(ruled: Ruled, code: str) -> bool:
     return code in LATE_EFFECTS and not is_open and code not in ruled.codes
 
 
+def _rewrites_the_only_cause(ruled: Ruled, code: str) -> bool:
+    """With one condition in words there is nothing to choose or link. It can only have been an old one."""
+    first, *others = ruled.mentions
+    return not first.is_written and code not in LATE_EFFECTS and all(m.code == first.code for m in others)
+
+
 def _kind(ruled: Ruled) -> str:
     """The category of the rules' answer. Coders of typed codes had more to go by, and count apart."""
     return ruled.selection.code[:3] + TYPED * ruled.mentions[0].is_written
@@ -108,6 +114,7 @@ class Selector:
             and code_set.in_use(best, facts.year)
             and not impossible(best, facts)
             and not _invents_a_late_effect(ruled, best)
+            and not _rewrites_the_only_cause(ruled, best)
         )
         return best if has_grounds else answer
 
