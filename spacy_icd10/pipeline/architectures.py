@@ -10,8 +10,13 @@ def build_parallel(buckets: int = 65536, embedding: int = 96, hidden: int = 192,
 
 
 def build_kfu(
-    embedding: int = 200, encoder: int = 600, decoder: int = 1000, cosine: bool = True, metadata: bool = False
+    embedding: int = 200,
+    encoder: int = 600,
+    decoder: int = 1000,
+    cosine: bool = True,
+    metadata: bool = False,
+    pieces: bool = False,
 ) -> Network:
     from ..models.sequence.network import SequenceNetwork, Settings
 
-    return SequenceNetwork(Settings(embedding, encoder, decoder, cosine, metadata))
+    return SequenceNetwork(Settings(embedding, encoder, decoder, cosine, metadata), pieces)

@@ -14,6 +14,7 @@ Weights = Mapping[str, Tensor]
 _OUTPUT_NORM = 6.0
 _TIE = 0.04
 _MEMORY = 2.0  # added to the encoder's forget gates at the start, so that a long line's first words last
+_LIGHTER = 0.5  # the share of the dropout that the embeddings and the decoder's states get
 _DIRECTIONS = ("forwards", "backwards")
 
 
@@ -68,6 +69,7 @@ def encode(weights: Weights, lines: Sequence[Sequence[int]], extras: Tensor, dro
     """The decoder's input to its gates, which is the same at every step."""
     words, sizes, _, order = pack_sequence([torch.tensor(ids) for ids in lines], False)
     embedded = functional.embedding(words.to(extras.device), weights["words.weight"])
+    embedded = functional.dropout(embedded, dropout * _LIGHTER)
     start = embedded.new_zeros(2, len(lines), weights["forwards_state.weight"].shape[1])
     remember = embedded.new_tensor([0, 1, 0, 0]).repeat_interleave(start.shape[2])  # as in `_lstm`
     parameters = []
@@ -82,7 +84,13 @@ def encode(weights: Weights, lines: Sequence[Sequence[int]], extras: Tensor, dro
     return _linear(weights, "decoder_input", torch.cat([read, extras.to(read.dtype)], 1))
 
 
-def loss(weights: Weights, encoded: Tensor, outputs: Sequence[Sequence[int]], importance: Tensor) -> Tensor:
+def loss(
+    weights: Weights,
+    encoded: Tensor,
+    outputs: Sequence[Sequence[int]],
+    importance: Tensor,
+    dropout: float = 0.0,
+) -> Tensor:
     """The cross-entropy of each line's list of outputs, times its importance, summed.
 
     The decoder does not see what it has given, so a line's earlier outputs are taken out of the running.
@@ -91,7 +99,7 @@ def loss(weights: Weights, encoded: Tensor, outputs: Sequence[Sequence[int]], im
     encoded, importance, counts = encoded[order], importance[order], sizes.tolist()
     states = torch.cat(list(_lstm(weights, "decoder", (encoded[:n] for n in counts))))
     later, earlier = _pairs_of_steps(counts)
-    scores = _linear(weights, "output", states).float()
+    scores = _linear(weights, "output", functional.dropout(states, dropout * _LIGHTER)).float()
     scores = scores.index_put((later, targets[earlier]), scores.new_full((), -torch.inf))
     losses = functional.cross_entropy(scores, targets.to(scores.device), reduction="none")
     return losses @ torch.cat([importance[:n] for n in counts]).to(scores.device)

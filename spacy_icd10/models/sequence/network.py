@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from spacy.util import minibatch
 
 from ...errors import PipelineError
 from ...text.grammar import Grammar
-from ...text.words import CONTENT, MARK, term_key
+from ...text.words import CONTENT, MARK, PUNCTUATION, term_key
 from ...values import MANNERS
 from ..arrays import Array
 from ..network import Material, Network, require_torch
@@ -39,6 +39,13 @@ def _forms(phrase: str) -> list[str]:
     return [form for form in phrase.split() if form[0] != MARK]
 
 
+def _pieces(phrase: str) -> list[str]:
+    """The items of a list, each as a line with the same facts. A line that is no list is its only piece."""
+    items = [item.strip() for item in " ".join(_forms(phrase)).split(PUNCTUATION) if item.strip()]
+    facts = "".join(_FACTS.findall(phrase))
+    return [f"{MARK}0 {item}{facts}" for item in items] if len(items) > 1 else [phrase]
+
+
 def _metadata(phrase: str) -> list[float]:
     facts = dict(form[1:].partition("=")[::2] for form in phrase.split() if form[0] == MARK)
     return [
@@ -57,9 +64,9 @@ def _tensor(array: Any) -> Any:
 class SequenceNetwork(Network):
     _may_repeat = False  # a network of format 1 learned with its earlier codes still in the running
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, pieces: bool = False) -> None:
         super().__init__("icd10_lstm")
-        self.settings = settings
+        self.settings, self.pieces = settings, pieces
 
     def _know(self, grammar: Grammar, words: Sequence[str], similarities: Similarities | None) -> None:
         self.grammar, self._similarities = grammar, similarities
@@ -139,7 +146,7 @@ class SequenceNetwork(Network):
         weights = {name: tensor.to(precision).requires_grad_() for name, tensor in self._weights().items()}
         encoded = self._encode(weights, [" , ".join(each.phrases) for each in lessons], dropout)
         outputs = [[*(self._outputs[c] for c in each.codes if c in self._outputs), 0] for each in lessons]
-        total = loss(weights, encoded, outputs, torch.tensor([*map(float, lessons.values())]))
+        total = loss(weights, encoded, outputs, torch.tensor([*map(float, lessons.values())]), dropout)
         total.backward()
         for name, tensor in weights.items():
             if not self.has_grad(name):
@@ -151,14 +158,26 @@ class SequenceNetwork(Network):
     def guess(self, phrases: Sequence[str]) -> list[list[Guess]]:
         if not self.settings.metadata:  # lines then differ only in their words, and many are alike
             phrases = [_FACTS.sub("", phrase) for phrase in phrases]
-        guesses: dict[str, list[Guess]] = {phrase: [] for phrase in phrases}
-        for chunk in minibatch(sorted(guesses, key=len), _CHUNK):
+        pieces = {phrase: _pieces(phrase) if self.pieces else [phrase] for phrase in phrases}
+        read = self._read([*pieces, *chain.from_iterable(pieces.values())])
+        guesses: dict[str, list[Guess]] = {phrase: [] for phrase in pieces}
+        for phrase, own in pieces.items():
+            # Read whole, a long list loses some causes. Read in pieces, it loses their context.
+            whole, apart = read[phrase], [read[piece] for piece in own]
+            for code in sorted(set(whole).union(*apart)):
+                chance = (whole.get(code, 0.0) + max(each.get(code, 0.0) for each in apart)) / 2
+                if chance >= _LEAST_PROPOSED and (at := self._evidence(phrase, code)) is not None:
+                    guesses[phrase].append((code, chance, at, at))
+        return [guesses[phrase] for phrase in phrases]
+
+    def _read(self, phrases: Sequence[str]) -> dict[str, dict[str, float]]:
+        """Each phrase's likely codes, with their chances."""
+        read: dict[str, dict[str, float]] = {phrase: {} for phrase in phrases}
+        for chunk in minibatch(sorted(read, key=len), _CHUNK):
             chances = self._chances(chunk)
             for row, label in np.argwhere(chances >= _LEAST_PROPOSED).tolist():
-                code = self.labels[label]
-                if (at := self._evidence(chunk[row], code)) is not None:
-                    guesses[chunk[row]].append((code, float(chances[row, label]), at, at))
-        return [guesses[phrase] for phrase in phrases]
+                read[chunk[row]][self.labels[label]] = float(chances[row, label])
+        return read
 
     def _chances(self, phrases: Sequence[str]) -> Array:
         """[phrases, codes], summed over the list's places: a sure code is often unsure of its place."""
@@ -191,7 +210,8 @@ class SequenceNetwork(Network):
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return SequenceNetwork, (self.settings,), (self.state(), self.grammar) if self.param_names else None
+        saved = (self.state(), self.grammar) if self.param_names else None
+        return SequenceNetwork, (self.settings, self.pieces), saved
 
     def __setstate__(self, saved: tuple[State, Grammar]) -> None:
         self.load(*saved)
