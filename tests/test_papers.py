@@ -190,6 +190,17 @@ def test_kfu_learns_lines_and_is_the_same_after_saving(fit, tmp_path):
     assert loaded("").cats == {}
 
 
+def test_kfu_takes_the_mean_of_a_list_and_its_pieces(fit, tmp_path):
+    nlp = fit("kfu", LINES, TINY_KFU | {"components.icd10_encoder_decoder.threshold": 0.0})
+    nlp.to_disk(tmp_path / "kfu")
+    whole = spacy.load(tmp_path / "kfu", config={KFU + "pieces": False})
+    line = "lung cancer, dementia"
+    for piece, code in (("lung cancer", "C34.9"), ("dementia", "F03")):
+        assert nlp(piece).cats == whole(piece).cats
+        mean = (whole(line).cats.get(code, 0) + whole(piece).cats[code]) / 2
+        assert nlp(line).cats[code] == pytest.approx(mean, abs=1e-3)
+
+
 def test_the_cosine_vector_codes_a_term_that_only_the_dictionary_has(fit):
     # Each term is met once, so the encoder knows none of the words.
     names = [a + b + "x" for a in "bcdfghklmn" for b in "aeiou"]
